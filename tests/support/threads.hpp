@@ -1,0 +1,80 @@
+// What Linux says about this process's threads, so that a test can wait until one has parked.
+
+#pragma once
+
+#include <sys/types.h>
+#include <unistd.h>
+
+#include <cstddef>
+#include <fstream>
+#include <latch>
+#include <stdexcept>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <tine/tine.hpp>
+
+namespace tine::test {
+
+/// Opens one of the files in which the kernel describes a thread.
+[[nodiscard]] inline std::ifstream open_thread_file(pid_t thread, const std::string& name) {
+  const std::string path = "/proc/self/task/" + std::to_string(thread) + "/" + name;
+  std::ifstream file(path);
+  if (!file) throw std::runtime_error("cannot read " + path);
+  return file;
+}
+
+/// Whether `thread` is blocked in the kernel. The state in `stat` would not do: it changes a moment
+/// before the thread leaves its CPU.
+[[nodiscard]] inline bool is_asleep(pid_t thread) {
+  std::string system_call;
+  return open_thread_file(thread, "syscall") >> system_call && system_call != "running";
+}
+
+/// Returns once `thread` has been seen asleep, for whatever reason.
+inline void wait_until_asleep(pid_t thread) {
+  while (!is_asleep(thread)) std::this_thread::yield();
+}
+
+/// How many times, in all, `threads` have left a CPU.
+[[nodiscard]] inline long context_switches(const std::vector<pid_t>& threads) {
+  long total = 0;
+  for (const pid_t thread : threads) {
+    std::ifstream status = open_thread_file(thread, "status");
+    for (std::string word; status >> word;) {
+      long count = 0;
+      if (word.ends_with("voluntary_ctxt_switches:") && status >> count) total += count;
+    }
+  }
+  return total;
+}
+
+/// Returns once `threads` have all been asleep at one instant, so that none can wake another.
+inline void wait_until_all_asleep(const std::vector<pid_t>& threads) {
+  long before = 0;
+  do {
+    before = context_switches(threads);
+    // Twice over: every thread then sleeps through the moment between the two passes, unless it
+    // woke and slept again, which the count shows.
+    for (int pass = 0; pass < 2; ++pass) {
+      for (const pid_t thread : threads) wait_until_asleep(thread);
+    }
+  } while (context_switches(threads) != before);
+}
+
+/// The threads of an otherwise idle pool, found by occupying them all at once.
+[[nodiscard]] inline std::vector<pid_t> worker_threads(tine::pool& pool) {
+  std::vector<pid_t> threads(pool.size());
+  std::latch all_started(static_cast<std::ptrdiff_t>(threads.size()));
+  for (pid_t& thread : threads) {
+    pool.post([&] {
+      thread = gettid();
+      all_started.arrive_and_wait();
+    });
+  }
+  pool.wait_idle();
+  return threads;
+}
+
+}  // namespace tine::test
