@@ -19,8 +19,8 @@ include(cmake/compile_options.cmake)
 include(third_party/library.cmake)
 add_subdirectory(src)
 
-if(TINE_BUILD_TESTS)
-  enable_testing()
+if(TINE_INSTALL)
+  include(cmake/install.cmake)
 endif()
 
 if(TINE_BUILD_EXAMPLES)
@@ -28,6 +28,7 @@ if(TINE_BUILD_EXAMPLES)
 endif()
 
 if(TINE_BUILD_TESTS)
+  enable_testing()
   include(third_party/tests.cmake)
   add_subdirectory(tests)
 endif()

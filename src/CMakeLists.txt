@@ -17,6 +17,7 @@ set_target_properties(tine PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
+  UNITY_BUILD OFF
   VERSION ${PROJECT_VERSION}
   # The fork path is inline, so any minor release may change the binary interface.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -24,4 +24,7 @@ function(tine_add_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endfunction()
 
+# clang-tidy looks for its settings beside the combined sources, which are in the build tree.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 # One folder to a line.

@@ -2,10 +2,10 @@
 # The Debian packages that each job needs, and a way to install them.
 
 library_packages=(g++ cmake ninja-build libboost-context1.81-dev)
-test_packages=(libgtest-dev libgmock-dev relacy-dev git)
+test_packages=(libgtest-dev libgmock-dev relacy-dev)
 bench_packages=(libbenchmark-dev libtbb-dev libboost-fiber1.81-dev)
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev llvm-19)
-lint_packages=(clang-format-19 clang-tidy-19 shellcheck git)
+lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
 # install_packages PACKAGE...
 # Installs those that are missing, saying so first. Where there is no apt, or with
