@@ -1,9 +1,13 @@
 # shellcheck shell=bash disable=SC2034  # The lists are for the scripts that source this file.
 # The Debian packages that each job needs, and a way to install them.
 
-library_packages=(g++ cmake ninja-build libboost-context1.81-dev)
+# Debian 12's default Boost is 1.74, whose Asio is too old; later releases default to a newer one.
+boost_version=
+if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then boost_version=1.81; fi
+
+library_packages=(g++ cmake ninja-build "libboost-context$boost_version-dev")
 test_packages=(libgtest-dev libgmock-dev relacy-dev)
-bench_packages=(libbenchmark-dev libtbb-dev libboost-fiber1.81-dev)
+bench_packages=(libbenchmark-dev libtbb-dev "libboost-fiber$boost_version-dev")
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev llvm-19)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
@@ -34,5 +38,16 @@ install_packages() {
 
   echo "Installing missing Debian packages: ${missing[*]}" >&2
   "${apt[@]}" update >&2
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >&2
+
+  # Debian allows one version at a time of Boost's headers, and of Clang's OpenMP.
+  local install=(install --no-install-recommends "${missing[@]}") conflicts answer
+  conflicts=$(apt-get --simulate "${install[@]}" | awk '$1 == "Remv" { printf " %s", $2 }')
+  if [[ -n $conflicts ]]; then
+    echo "They replace these, which apt will remove:$conflicts" >&2
+    if [[ -t 0 ]]; then
+      read -rp "Go on? (To keep them, answer no and set TINE_NO_INSTALL=1.) [y/N] " answer
+      [[ $answer == [yY]* ]] || return 1
+    fi
+  fi
+  "${apt[@]}" --yes "${install[@]}" >&2
 }
