@@ -1,0 +1,17 @@
+add_library(bench_harness STATIC harness/harness.cpp harness/process.cpp harness/table.cpp)
+target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(bench_harness PUBLIC tine::tine benchmark::benchmark TBB::tbb)
+
+add_executable(bench_fork_join
+  fork_join/allocations.cpp
+  fork_join/fib.cpp
+  fork_join/kernels.cpp
+  fork_join/loops.cpp
+  fork_join/main.cpp
+  fork_join/resources.cpp
+  fork_join/tree.cpp)
+target_link_libraries(bench_fork_join PRIVATE bench_harness OpenMP::OpenMP_CXX)
+
+foreach(target IN ITEMS bench_harness bench_fork_join)
+  tine_set_compile_options(${target})
+endforeach()

@@ -1,0 +1,70 @@
+// The cost of a fork. Leaves are opaque, so no compiler can merge the repeated calls.
+
+#include "fork_join/fib.hpp"
+
+#include <oneapi/tbb/parallel_invoke.h>
+
+#include <tine/tine.hpp>
+
+#include "fork_join/rows.hpp"
+#include "harness/fibonacci.hpp"
+#include "harness/harness.hpp"
+#include "harness/tbb.hpp"
+
+namespace bench {
+namespace {
+
+// The yardstick is two real calls per level: neither inlined nor turned into a loop.
+[[gnu::noinline]] std::int64_t serial_fib(int n) {
+  if (n < 2) return opaque(n);
+  const std::int64_t x = serial_fib(n - 1);
+  return x + opaque(serial_fib(n - 2));
+}
+
+std::int64_t openmp_fib_tasks(int n) {
+  if (n < 2) return opaque(n);
+  std::int64_t x = 0;
+#pragma omp task default(none) shared(x) firstprivate(n)
+  x = openmp_fib_tasks(n - 1);
+  const std::int64_t y = openmp_fib_tasks(n - 2);
+#pragma omp taskwait
+  return x + y;
+}
+
+timed_body time_fib(std::int64_t (*fib)(int), int n) {
+  return expecting(fibonacci(n), [=] { return fib(n); });
+}
+
+}  // namespace
+
+std::int64_t tine_fib(int n) {
+  if (n < 2) return opaque(n);
+  const auto [x, y] = tine::join([n] { return tine_fib(n - 1); }, [n] { return tine_fib(n - 2); });
+  return x + y;
+}
+
+std::int64_t tbb_fib(int n) {
+  if (n < 2) return opaque(n);
+  std::int64_t x = 0;
+  std::int64_t y = 0;
+  tbb::parallel_invoke([&x, n] { x = tbb_fib(n - 1); }, [&y, n] { y = tbb_fib(n - 2); });
+  return x + y;
+}
+
+std::int64_t openmp_fib(int n) {
+  std::int64_t result = 0;
+#pragma omp parallel default(none) shared(result) firstprivate(n) num_threads(threads())
+#pragma omp single
+  result = openmp_fib_tasks(n);
+  return result;
+}
+
+void add_fib_rows() {
+  add_timings("fib_35", {{"serial", time_fib(serial_fib, 35)},
+                         {"tine", time_fib(tine_fib, 35)},
+                         {"tbb", in_tbb_arena(time_fib(tbb_fib, 35))}});
+  // OpenMP needs seconds for one fib(35), so it meets tine at a smaller size.
+  add_timings("fib_28", {{"tine", time_fib(tine_fib, 28)}, {"openmp", time_fib(openmp_fib, 28)}});
+}
+
+}  // namespace bench

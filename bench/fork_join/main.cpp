@@ -1,0 +1,10 @@
+#include "fork_join/rows.hpp"
+#include "harness/harness.hpp"
+
+int main(int argc, char** argv) {
+  bench::add_fib_rows();
+  bench::add_tree_rows();
+  bench::add_loop_rows();
+  bench::add_resource_rows();
+  return bench::run(argc, argv);
+}

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <cstddef>
+#include <utility>
+
+#include "harness/harness.hpp"
+
+namespace bench {
+
+/// An arena of threads() threads, the caller included. The global limit is set too, since an arena
+/// alone never gets more threads than there are cores.
+inline tbb::task_arena& tbb_arena() {
+  static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
+                                         static_cast<std::size_t>(threads()));
+  static tbb::task_arena arena(threads());
+  return arena;
+}
+
+/// Runs all of `body` inside tbb_arena(), so that entering the arena is not timed.
+[[nodiscard]] inline timed_body in_tbb_arena(timed_body body) {
+  return [body = std::move(body)](benchmark::State& state) {
+    tbb_arena().execute([&] { body(state); });
+  };
+}
+
+}  // namespace bench
