@@ -1,5 +1,40 @@
 add_library(tine
   error.cpp
+  fork_join/region.cpp
+  fork_join/task_group.cpp
+  platform/cpu.cpp
+  platform/fp_mode.cpp
+  platform/os_atomics.cpp
+  platform/pooled.cpp
+  platform/spin_lock.cpp
+  platform/stack_pool.cpp
+  platform/thread.cpp
+  scheduler/backlog.cpp
+  scheduler/cancel_node.cpp
+  scheduler/cancel_scope.cpp
+  scheduler/carrier.cpp
+  scheduler/context.cpp
+  scheduler/fiber.cpp
+  scheduler/first_failure.cpp
+  scheduler/group_core.cpp
+  scheduler/helping.cpp
+  scheduler/parker.cpp
+  scheduler/participant.cpp
+  scheduler/roster.cpp
+  scheduler/scheduler.cpp
+  scheduler/stealing.cpp
+  scheduler/taken_job.cpp
+  scheduler/task.cpp
+  scheduler/task_queue.cpp
+  scheduler/timer.cpp
+  scheduler/visit.cpp
+  scheduler/waiter.cpp
+  scheduler/worker.cpp
+  service/default_pool.cpp
+  service/pool.cpp
+  service/posted_task.cpp
+  waiting/future_state.cpp
+  waiting/this_task.cpp
 )
 add_library(tine::tine ALIAS tine)
 

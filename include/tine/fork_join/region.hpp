@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+#include "tine/export.hpp"
+#include "tine/platform/pinned.hpp"
+#include "tine/scheduler/cancel_scope.hpp"
+#include "tine/scheduler/context.hpp"
+#include "tine/scheduler/first_failure.hpp"
+#include "tine/scheduler/lane.hpp"
+#include "tine/scheduler/visit.hpp"
+
+namespace tine::detail {
+
+/// One call of a parallel algorithm. Together with `join`, this is all that algorithms know of the
+/// scheduler: it puts the caller in a pool, and makes one failure stop all the rest.
+class region : pinned {
+ public:
+  /// Throws `cancelled` inside a cancelled scope.
+  TINE_API region();
+
+  /// Runs a piece of the user's code, unless the region has stopped. An exception stops it.
+  template <class F>
+  void attempt(F&& piece) noexcept {
+    if (is_stopped()) [[unlikely]]
+      return;
+    try {
+      static_cast<F&&>(piece)();
+    } catch (...) {
+      fail();
+    }
+  }
+
+  [[nodiscard]] bool is_stopped() noexcept { return scope_.stop_requested(); }
+
+  /// Call it when all the pieces have ended. Returns only if none failed or was skipped.
+  void finish() {
+    if (is_stopped()) [[unlikely]]
+      rethrow();
+  }
+
+  /// The size of the pool.
+  [[nodiscard]] std::size_t workers() const noexcept { return workers_; }
+
+  /// Whether an idle worker could take an earlier fork of the calling thread's. If not, there is
+  /// demand for another.
+  [[nodiscard]] static bool has_spare_fork() noexcept {
+    return here.lane->deque.newest().has_value();
+  }
+
+ private:
+  TINE_API void fail() noexcept;
+  [[noreturn]] TINE_API void rethrow();
+
+  std::optional<visit> entered_;
+  cancel_scope scope_;
+  context_frame frame_;
+  first_failure failure_;
+  std::size_t workers_;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include "tine/export.hpp"
+#include "tine/platform/bound_call.hpp"
+#include "tine/scheduler/group_core.hpp"
+#include "tine/scheduler/job.hpp"
+#include "tine/scheduler/visit.hpp"
+
+namespace tine {
+
+/// How a `task_group::wait` ended, if not by an exception.
+enum class group_status {
+  completed,  ///< Every child ran.
+  cancelled,  ///< The group's own `cancel` was called, so some may not have.
+};
+
+/// Runs any number of children in parallel, and waits for them all.
+///
+/// The first child to throw cancels the group. A group is cheapest as a local variable of code
+/// that runs in its pool. It can be used again after `wait`.
+class task_group {
+ public:
+  /// A group in the current pool, inside the caller's cancellation scope.
+  task_group() : core_(nullptr) {}
+
+  /// A group whose children run in `host`.
+  explicit task_group(pool& host) : core_(&detail::scheduler_of(host)) {}
+
+  task_group(const task_group&) = delete;
+  task_group& operator=(const task_group&) = delete;
+
+  /// Waits for the children, and throws what `wait` would. If an exception is unwinding the stack,
+  /// it cancels them first and throws nothing.
+  ~task_group() noexcept(false) {  // NOLINT(bugprone-exception-escape,performance-noexcept-*)
+    if (!core_.done.is_done() || core_.has_news()) [[unlikely]]
+      finish();
+  }
+
+  /// Adds a child that calls a copy of `function`. Any thread may call it, the group's children
+  /// included. Throws `rejected` if the pool has been shut down.
+  template <deferrable F>
+  void run(F&& function) {
+    core_.add(*new child<std::decay_t<F>>(core_, std::forward<F>(function)));
+  }
+
+  /// Skips the children that have not started, and cancels what those running are doing. Any thread
+  /// may call it.
+  TINE_API void cancel() noexcept;
+
+  /// Returns once every child has ended, running them and their descendants meanwhile.
+  ///
+  /// Rethrows the first exception of a child, and throws `cancelled` if a scope around the group
+  /// was cancelled. One thread may wait at a time, and no child: else it throws `std::logic_error`.
+  TINE_API group_status wait();
+
+ private:
+  template <class F>
+  class child final : public detail::child_job {
+   public:
+    template <class From>
+    child(detail::group_core& parent, From&& function)
+        : child_job(parent), function_(std::forward<From>(function)) {}
+
+    void run() override { static_cast<void>(std::invoke(std::move(function_))); }
+
+   private:
+    F function_;
+  };
+
+  TINE_API void finish();
+  group_status report();
+
+  detail::group_core core_;
+  std::atomic<bool> cancel_called_{false};
+  std::atomic<bool> awaited_{false};
+};
+
+}  // namespace tine

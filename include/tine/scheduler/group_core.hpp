@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "tine/export.hpp"
+#include "tine/platform/pinned.hpp"
+#include "tine/queues/work_deque.hpp"
+#include "tine/scheduler/cancel_scope.hpp"
+#include "tine/scheduler/completion.hpp"
+#include "tine/scheduler/context.hpp"
+#include "tine/scheduler/first_failure.hpp"
+#include "tine/scheduler/job.hpp"
+#include "tine/scheduler/shelf.hpp"
+#include "tine/scheduler/visit.hpp"
+
+namespace tine::detail {
+
+/// The scheduler's view of a task group: where its children are queued, and how they are run.
+///
+/// A joiner may run anything in the deque of a thread that works for it, so a child goes in a deque
+/// only where the surrounding job cannot end before the child does. That holds in the context in
+/// whose frames the group lives, and directly inside the group's other children. From anywhere
+/// else it goes on the group's shelf.
+class group_core : pinned {
+ public:
+  /// `host` is null for the current scheduler.
+  TINE_API explicit group_core(scheduler* host);
+
+  ~group_core() {
+    if (children_.was_used()) [[unlikely]]
+      leave_backlog();
+  }
+
+  /// Queues `child`, and owns it even if this throws.
+  TINE_API void add(child_job& child);
+
+  /// Returns when no child is left, having helped with them meanwhile.
+  void join();
+
+  /// Runs a child that was stolen or taken from the shelf, and then any of its siblings that are
+  /// to hand, until `interrupted(self)`. Returns how many the caller must `finish`.
+  std::uint64_t run_taken(participant& self, child_job& first,
+                          bool (*interrupted)(participant&)) noexcept;
+
+  /// Whether a child has failed or been skipped.
+  [[nodiscard]] bool has_news() const noexcept {
+    return failure.any() || skipped.load(std::memory_order_relaxed);
+  }
+
+  /// Whether an exception that was thrown since the group was made is unwinding the stack.
+  [[nodiscard]] bool is_unwinding() const noexcept;
+
+  [[nodiscard]] const context& inherited() const noexcept { return inherited_; }
+  [[nodiscard]] shelf& children() noexcept { return children_; }
+
+  completion done{0};
+  cancel_scope scope;
+  first_failure failure;
+  std::atomic<bool> skipped{false};  ///< Whether cancellation kept a child from running.
+
+ private:
+  group_core(scheduler& host, bool nested);
+
+  TINE_API void leave_backlog() noexcept;
+  void join_in(participant& self) noexcept;
+  child_job* pop_own(participant& self, deque_index floor) noexcept;
+  void run(child_job& child) noexcept;
+
+  scheduler& host_;
+  const context* home_ = nullptr;  // the context in whose frames the group lives, if in `host_`
+  context inherited_;              // what the children run in
+  shelf children_;
+};
+
+}  // namespace tine::detail

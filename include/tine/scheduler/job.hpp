@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <exception>
+
+#include "tine/platform/intrusive_list.hpp"
+#include "tine/platform/pinned.hpp"
+#include "tine/platform/pooled.hpp"
+#include "tine/scheduler/completion.hpp"
+#include "tine/scheduler/context.hpp"
+
+namespace tine::detail {
+
+/// Room for a `T` whose lifetime is managed by hand, so that it costs nothing while unused.
+template <class T>
+union uninitialized {
+  uninitialized() noexcept {}  // NOLINT(modernize-use-equals-default): that would be deleted
+  ~uninitialized() {}          // NOLINT(modernize-use-equals-default): likewise
+
+  T value;
+};
+
+/// Stealable work: a `fork_job` or a `child_job`. It is in a deque or on a shelf until it is taken.
+struct job : list_hook, pinned {
+  bool is_fork;  ///< Set when it is shelved. In a deque, the `job_ref` tells.
+};
+
+/// The second branch of a join. It lives in the joiner's frame.
+struct fork_job : job {
+  using body = void (*)(fork_job&);
+
+  fork_job(body to_run, const context* forked_in) noexcept : run(to_run), origin(forked_in) {}
+
+  body run;
+  const context* origin;
+  completion done{1};
+  uninitialized<std::exception_ptr> failure;  ///< Made by the thief, destroyed by the joiner.
+};
+
+/// A child of a task group. It lives on the heap, and is deleted by whoever takes it.
+struct child_job : job, pooled {
+  explicit child_job(group_core& parent) noexcept : group(&parent) {}
+  virtual ~child_job() = default;
+  virtual void run() = 0;
+
+  group_core* group;
+};
+
+/// Points to a job and tells its kind without touching it: a job that is still in a deque may be
+/// taken and destroyed at any moment.
+class job_ref {
+ public:
+  job_ref() = default;
+  explicit job_ref(fork_job& fork) noexcept : bits_(reinterpret_cast<std::uintptr_t>(&fork)) {}
+  explicit job_ref(child_job& child) noexcept
+      : bits_(reinterpret_cast<std::uintptr_t>(&child) | child_tag) {}
+
+  explicit operator bool() const noexcept { return bits_ != 0; }
+  [[nodiscard]] bool is_child() const noexcept { return (bits_ & child_tag) != 0; }
+
+  // NOLINTBEGIN(performance-no-int-to-ptr): the tag is the point of this class
+  [[nodiscard]] fork_job& fork() const noexcept { return *reinterpret_cast<fork_job*>(bits_); }
+  [[nodiscard]] child_job& child() const noexcept {
+    return *reinterpret_cast<child_job*>(bits_ - child_tag);
+  }
+  // NOLINTEND(performance-no-int-to-ptr)
+
+  friend bool operator==(job_ref, job_ref) = default;
+
+ private:
+  static constexpr std::uintptr_t child_tag = 1;
+
+  std::uintptr_t bits_ = 0;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <atomic>
+
+#include "tine/platform/intrusive_list.hpp"
+#include "tine/platform/spin_lock.hpp"
+#include "tine/scheduler/job.hpp"
+
+namespace tine::detail {
+
+class backlog;
+
+/// Jobs that are in no deque: a group's own list, or the forks that a pool's waiting tasks have
+/// handed off. The pool's `backlog` fills it, and shows it to idle workers.
+class shelf : public list_hook {
+ public:
+  /// Takes the oldest job, if there is one.
+  [[nodiscard]] job_ref take() noexcept;
+
+  /// Takes back a job that was put here, unless someone else has taken it.
+  [[nodiscard]] bool take_back(job& wanted) noexcept;
+
+  /// Exact, where `is_stocked` is a hint.
+  [[nodiscard]] bool empty() noexcept;
+
+  [[nodiscard]] bool is_stocked() const noexcept {
+    return stocked_.load(std::memory_order_relaxed);
+  }
+
+  /// Whether a backlog may still point here.
+  [[nodiscard]] bool was_used() const noexcept { return used_.load(std::memory_order_relaxed); }
+
+ private:
+  friend class backlog;
+
+  job_ref pop() noexcept;
+
+  intrusive_list<job> jobs_;
+  backlog* listed_in_ = nullptr;  // written with both the backlog's lock and this one held
+  spin_lock lock_;
+  std::atomic<bool> stocked_{false};
+  std::atomic<bool> used_{false};
+};
+
+}  // namespace tine::detail

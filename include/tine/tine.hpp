@@ -1,0 +1,15 @@
+#pragma once
+
+// All of tine but its adapters.
+
+// IWYU pragma: begin_exports
+#include "tine/algorithms/parallel_for.hpp"
+#include "tine/algorithms/parallel_reduce.hpp"
+#include "tine/error.hpp"
+#include "tine/fork_join/join.hpp"
+#include "tine/fork_join/task_group.hpp"
+#include "tine/service/pool.hpp"
+#include "tine/waiting/future.hpp"
+#include "tine/waiting/promise.hpp"
+#include "tine/waiting/this_task.hpp"
+// IWYU pragma: end_exports

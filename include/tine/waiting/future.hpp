@@ -1,0 +1,74 @@
+#pragma once
+
+#include <chrono>
+#include <future>
+#include <utility>
+
+#include "tine/platform/ref_ptr.hpp"
+#include "tine/scheduler/timer.hpp"
+#include "tine/waiting/future_state.hpp"
+
+namespace tine {
+
+/// The result of a task or a promise, to be taken once. Dropping it leaves the task running.
+///
+/// A task that waits for it gives up its worker; any other thread blocks. All members but `valid`
+/// throw `std::future_error` if there is no result to come. One thread may use it at a time.
+template <class T>
+class future {
+ public:
+  future() = default;
+  explicit future(detail::ref_ptr<detail::future_state<T>> state) noexcept
+      : state_(std::move(state)) {}
+
+  future(future&&) noexcept = default;
+  future& operator=(future&&) noexcept = default;
+  ~future() = default;
+
+  /// Whether there is a result to come: false once it has been taken.
+  [[nodiscard]] bool valid() const noexcept { return static_cast<bool>(state_); }
+
+  /// Whether `get` would return or throw without waiting.
+  [[nodiscard]] bool is_ready() const { return state().is_ready(); }
+
+  /// Waits as `wait` does, then returns the value or rethrows the exception.
+  T get() {
+    wait();
+    const auto taken = std::move(state_);
+    return taken->take();
+  }
+
+  /// Waits for the result. A worker may run the task itself, if it has not started.
+  ///
+  /// In a cancelled scope this cancels the task, lets it end, and throws `cancelled`.
+  void wait() const { state().wait(); }
+
+  /// Waits for at most `timeout`. In a cancelled scope it throws, and leaves the task alone.
+  template <class Rep, class Period>
+  std::future_status wait_for(std::chrono::duration<Rep, Period> timeout) const {
+    return status_at(detail::deadline_after(timeout));
+  }
+
+  template <class Clock, class Duration>
+  std::future_status wait_until(std::chrono::time_point<Clock, Duration> moment) const {
+    return status_at(detail::deadline_at(moment));
+  }
+
+  /// A task that has not started never will, and the result is `cancelled` at once. One that is
+  /// running has its scope cancelled, and may still return a value.
+  void cancel() { state().cancel(); }
+
+ private:
+  [[nodiscard]] detail::future_state<T>& state() const {
+    if (!state_) throw std::future_error(std::future_errc::no_state);
+    return *state_;
+  }
+
+  [[nodiscard]] std::future_status status_at(detail::deadline until) const {
+    return state().wait_until(until) ? std::future_status::ready : std::future_status::timeout;
+  }
+
+  detail::ref_ptr<detail::future_state<T>> state_;
+};
+
+}  // namespace tine

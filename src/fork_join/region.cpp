@@ -1,0 +1,35 @@
+#include "tine/fork_join/region.hpp"
+
+#include <exception>
+#include <utility>
+
+#include "scheduler/scheduler.hpp"
+
+namespace tine::detail {
+namespace {
+
+std::optional<visit> enter_if_outside() {
+  throw_if_cancelled();
+  if (here.lane != nullptr) return std::nullopt;
+  return std::optional<visit>(std::in_place, default_scheduler());
+}
+
+}  // namespace
+
+region::region()
+    : entered_(enter_if_outside()),
+      scope_(current_scope()),
+      frame_(&scope_),
+      workers_(participant::current().host.workers.size()) {}
+
+void region::fail() noexcept {
+  failure_.record_current();
+  scope_.cancel();
+}
+
+void region::rethrow() {
+  if (std::exception_ptr failure = failure_.take()) std::rethrow_exception(std::move(failure));
+  throw_cancelled();
+}
+
+}  // namespace tine::detail

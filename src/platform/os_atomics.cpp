@@ -1,0 +1,41 @@
+#include "platform/os_atomics.hpp"
+
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace tine::detail {
+namespace {
+
+template <class... Arguments>
+bool system_call(long number, Arguments... arguments) noexcept {
+  const int saved = errno;
+  const bool succeeded = syscall(number, arguments...) >= 0;
+  errno = saved;
+  return succeeded;
+}
+
+}  // namespace
+
+void os_atomics::futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected) noexcept {
+  system_call(SYS_futex, &word, FUTEX_WAIT_PRIVATE, expected, nullptr);
+}
+
+void os_atomics::futex_wake(std::atomic<std::uint32_t>& word) noexcept {
+  system_call(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+bool os_atomics::has_heavy_fence() noexcept {
+  static const bool registered =
+      system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+  return registered;
+}
+
+void os_atomics::heavy_fence() noexcept {
+  system_call(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0);
+}
+
+}  // namespace tine::detail

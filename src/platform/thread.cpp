@@ -1,0 +1,73 @@
+#include "platform/thread.hpp"
+
+#include <csignal>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+namespace tine::detail {
+namespace {
+
+struct launch {
+  std::string name;
+  std::function<void()> body;
+};
+
+void* thread_main(void* argument) noexcept {
+  const std::unique_ptr<launch> own(static_cast<launch*>(argument));
+  pthread_setname_np(pthread_self(), own->name.c_str());
+  own->body();
+  return nullptr;
+}
+
+sigset_t signals_to_block() noexcept {
+  sigset_t set;
+  sigfillset(&set);
+  for (const int kept : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF}) {
+    sigdelset(&set, kept);
+  }
+  return set;
+}
+
+}  // namespace
+
+thread::thread(std::string name, std::size_t stack_size, std::function<void()> body) {
+  constexpr std::size_t longest_name = 15;
+  if (name.size() > longest_name) name.resize(longest_name);
+  auto start = std::make_unique<launch>(launch{std::move(name), std::move(body)});
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  int failure = pthread_attr_setstacksize(&attributes, stack_size);
+  if (failure == 0) {
+    // The new thread inherits the mask, so there is no moment at which it could take a signal.
+    const sigset_t blocked = signals_to_block();
+    sigset_t previous;
+    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    failure = pthread_create(&handle_, &attributes, thread_main, start.get());
+    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  }
+  pthread_attr_destroy(&attributes);
+  if (failure != 0) {
+    throw std::system_error(failure, std::generic_category(), "tine: cannot start a thread");
+  }
+  [[maybe_unused]] const launch* const owned_by_the_thread = start.release();
+}
+
+thread::~thread() {
+  if (joinable_) pthread_join(handle_, nullptr);
+}
+
+void thread::detach() noexcept {
+  pthread_detach(handle_);
+  joinable_ = false;
+}
+
+exit_hook::exit_hook(void (*function)(void*)) noexcept
+    : usable_(pthread_key_create(&key_, function) == 0) {}
+
+bool exit_hook::request(void* argument) const noexcept {
+  return usable_ && pthread_setspecific(key_, argument) == 0;
+}
+
+}  // namespace tine::detail

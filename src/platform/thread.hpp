@@ -1,0 +1,48 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "tine/platform/pinned.hpp"
+
+namespace tine::detail {
+
+/// The stack of a worker or a fiber unless the pool says otherwise, and of tine's other threads.
+inline constexpr std::size_t default_stack_size = std::size_t{8} << 20U;
+
+/// A thread of tine's own. It has a name and a chosen stack size, and blocks every signal but
+/// faults and profiling, so that it takes none that are meant for the program.
+class thread : pinned {
+ public:
+  /// Throws `std::system_error` if it cannot start. `body` must not throw.
+  thread(std::string name, std::size_t stack_size, std::function<void()> body);
+
+  /// Joins, unless detached.
+  ~thread();
+
+  void detach() noexcept;
+
+ private:
+  pthread_t handle_{};
+  bool joinable_ = true;
+};
+
+/// Calls a function on each thread that has asked for it, as that thread ends. Unlike the
+/// destructor of a `thread_local`, it may be asked for again by code that runs later in the
+/// thread's exit.
+class exit_hook : pinned {
+ public:
+  explicit exit_hook(void (*function)(void* argument)) noexcept;
+
+  /// `argument` must not be null. Returns false if the system has no room to remember it.
+  bool request(void* argument) const noexcept;
+
+ private:
+  pthread_key_t key_{};
+  bool usable_;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,83 @@
+#include "scheduler/carrier.hpp"
+
+#include <exception>
+#include <utility>
+
+namespace tine::detail {
+
+carrier::carrier(std::size_t stack_size, fiber::body loop, std::atomic<std::size_t>& suspended)
+    : own_stack_(stack_size), loop_(loop), suspended_(suspended), stacks_(stack_size) {}
+
+void carrier::suspend() noexcept {
+  suspended_.store(suspended_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  fiber* next = next_ready();
+  if (next == nullptr) next = take_loop();
+  while (next == nullptr) {  // no stack is left, so only the tasks that have one can go on
+    next = take_ready();
+    if (next == nullptr) parker_.park();
+  }
+  if (next != current_) std::exchange(current_, next)->switch_to(*next);
+  suspended_.store(suspended_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);
+}
+
+void carrier::yield() noexcept {
+  collect();
+  ready_.push_back(*current_);
+  resumptions_left_ = 0;
+  suspend();
+}
+
+void carrier::make_ready(fiber& woken) noexcept {
+  parker& owner = parker_;
+  if (is_this_parker(owner)) {
+    ready_.push_back(woken);
+  } else if (woken_elsewhere_.push(woken)) {  // it is never closed
+    owner.unpark();
+  }
+}
+
+fiber* carrier::next_ready() noexcept {
+  if (resumptions_left_ == 0) return nullptr;
+  fiber* const next = take_ready();
+  if (next != nullptr) --resumptions_left_;
+  return next;
+}
+
+void carrier::retire_to(fiber& next) noexcept {
+  fiber& self = *std::exchange(current_, &next);
+  if (&self != &own_stack_) self.exit_to(next);
+  own_stack_is_idle_ = true;
+  self.switch_to(next);
+}
+
+void carrier::return_to_own_stack() noexcept {
+  own_stack_is_idle_ = false;
+  std::exchange(current_, &own_stack_)->exit_to(own_stack_);
+}
+
+void carrier::trim() noexcept {
+  constexpr std::size_t kept_while_tasks_wait = 4;
+  stacks_.trim(suspended_.load(std::memory_order_relaxed) == 0 ? 0 : kept_while_tasks_wait);
+}
+
+void carrier::collect() noexcept {
+  woken_elsewhere_.take_all([this](fiber& woken) { ready_.push_back(woken); });
+}
+
+fiber* carrier::take_ready() noexcept {
+  collect();
+  return ready_.pop_front();
+}
+
+/// A stack that will run the loop, or null if the system has none.
+fiber* carrier::take_loop() noexcept {
+  if (std::exchange(own_stack_is_idle_, false)) return &own_stack_;
+  try {
+    stacks_.reserve();
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+  return &fiber::make(stacks_, loop_);
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,23 @@
+#include "tine/scheduler/context.hpp"
+
+#include <exception>
+
+namespace tine::detail {
+
+constinit const context root_context{};
+
+constinit thread_local thread_position here{nullptr, &root_context};
+
+context_frame::context_frame(cancel_scope* scope) noexcept
+    : context_frame(
+          context{.scope = scope, .ancestry = here.context->ancestry, .fp = fp_mode::current()}) {}
+
+// Not inlined, so that the mark is below the frame that holds this object.
+[[gnu::noinline]] context_frame::context_frame(const context& inherited) noexcept
+    : context_(inherited), outer_(here.context) {
+  context_.stack_mark = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  context_.unwinding = std::uncaught_exceptions();
+  here.context = &context_;
+}
+
+}  // namespace tine::detail

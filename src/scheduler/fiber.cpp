@@ -1,0 +1,106 @@
+#include "scheduler/fiber.hpp"
+
+// Boost.Context's bare switch. Its `fiber` class cannot be annotated for ThreadSanitizer, and from
+// Boost 1.88 on swaps the exception state, which tine does itself on every version.
+#include <boost/context/detail/fcontext.hpp>
+#include <cstdlib>
+#include <new>
+
+#include "platform/sanitizers.hpp"
+#include "tine/platform/fp_mode.hpp"
+
+#if TINE_ASAN
+#include <sanitizer/asan_interface.h>
+#elif TINE_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
+
+namespace tine::detail {
+
+namespace boost_context = boost::context::detail;
+
+fiber::fiber(std::size_t stack_size) noexcept
+    : list_hook{},
+      stack_{static_cast<std::byte*>(__builtin_frame_address(0)) - stack_size, stack_size,
+             nullptr} {
+#if TINE_TSAN
+  sanitizer_state_ = __tsan_get_current_fiber();
+#endif
+}
+
+fiber::fiber(stack_pool& stacks, stack_pool::stack own, body run) noexcept
+    : list_hook{}, stack_(own), stacks_(&stacks), run_(run) {
+  registers_ = boost_context::make_fcontext(this, own.size - sizeof(fiber),
+                                            start<boost_context::transfer_t>);
+#if TINE_TSAN
+  sanitizer_state_ = __tsan_create_fiber(0);
+#endif
+}
+
+fiber& fiber::make(stack_pool& stacks, body run) noexcept {
+  const stack_pool::stack own = stacks.take();
+  return *::new (own.low + own.size - sizeof(fiber)) fiber(stacks, own, run);
+}
+
+void fiber::switch_to(fiber& to) noexcept {
+#if defined(__x86_64__)
+  jump(to);  // which keeps the floating-point mode, on this processor only
+#else
+  const fp_mode own = fp_mode::current();
+  jump(to);
+  own.apply();
+#endif
+}
+
+void fiber::exit_to(fiber& to) noexcept {
+  exited_ = true;
+  jump(to);
+  std::abort();
+}
+
+bool fiber::has_ample_stack() const noexcept {
+  const auto free = static_cast<std::byte*>(__builtin_frame_address(0)) - stack_.low;
+  return static_cast<std::size_t>(free) >= stack_.size / 4 * 3;
+}
+
+template <class Transfer>
+void fiber::start(Transfer from) noexcept {
+  fiber& left = *static_cast<fiber*>(from.data);
+  fiber& self = *left.successor_;
+  self.arrive(left, from.fctx);
+  self.run_();
+}
+
+void fiber::jump(fiber& to) noexcept {
+  successor_ = &to;
+  void* const target = to.registers_;
+#if TINE_ASAN
+  __sanitizer_start_switch_fiber(exited_ ? nullptr : &sanitizer_state_, to.stack_.low,
+                                 to.stack_.size);
+#elif TINE_TSAN
+  __tsan_switch_to_fiber(to.sanitizer_state_, 0);
+#endif
+  const boost_context::transfer_t from = boost_context::jump_fcontext(target, this);
+  arrive(*static_cast<fiber*>(from.data), from.fctx);
+}
+
+// NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is not, under a sanitizer
+void fiber::arrive(fiber& left, void* its_registers) noexcept {
+#if TINE_ASAN
+  const void* low = nullptr;
+  __sanitizer_finish_switch_fiber(sanitizer_state_, &low, &left.stack_.size);
+  left.stack_.low = static_cast<std::byte*>(const_cast<void*>(low));  // exact, for a thread's
+#endif
+  left.registers_ = its_registers;
+  if (!left.exited_) return;
+#if TINE_ASAN
+  auto* const abandoned = static_cast<std::byte*>(its_registers);
+  __asan_unpoison_memory_region(
+      abandoned, static_cast<std::size_t>(reinterpret_cast<std::byte*>(&left) - abandoned));
+#elif TINE_TSAN
+  __tsan_destroy_fiber(left.sanitizer_state_);
+#endif
+  left.stacks_->give_back(left.stack_);
+}
+
+}  // namespace tine::detail

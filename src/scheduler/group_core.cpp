@@ -1,0 +1,154 @@
+#include "tine/scheduler/group_core.hpp"
+
+#include <exception>
+#include <memory>
+#include <optional>
+
+#include "scheduler/helping.hpp"
+#include "scheduler/participant.hpp"
+#include "scheduler/scheduler.hpp"
+#include "tine/error.hpp"
+#include "tine/scheduler/waiter.hpp"
+
+namespace tine::detail {
+namespace {
+
+/// Whether `object` lies in a frame that ends before the current context does. `frame` is any frame
+/// below it. Under AddressSanitizer's fake stacks the answer is no, which is merely slower.
+bool ends_within_context(const void* object, const void* frame) noexcept {
+  const auto address = reinterpret_cast<std::uintptr_t>(object);
+  return reinterpret_cast<std::uintptr_t>(frame) < address && address < here.context->stack_mark;
+}
+
+bool is_working_in(const scheduler& host) noexcept {
+  return here.lane != nullptr && &participant::current().host == &host;
+}
+
+}  // namespace
+
+[[gnu::noinline]] group_core::group_core(scheduler* host)
+    : group_core(host != nullptr ? *host : current_scheduler(),
+                 ends_within_context(this, __builtin_frame_address(0))) {}
+
+inline group_core::group_core(scheduler& host, bool nested)
+    : scope(nested ? current_scope() : nullptr),
+      host_(host),
+      inherited_{.scope = &scope,
+                 .group = this,
+                 .unwinding = std::uncaught_exceptions(),
+                 .fp = fp_mode::current()} {
+  if (!nested) {
+    scope.inherit(current_scope());
+  } else if (is_working_in(host)) {
+    home_ = here.context;
+    inherited_.ancestry = home_->ancestry;
+  }
+}
+
+void group_core::add(child_job& child) {
+  std::unique_ptr<child_job> owned(&child);
+  if (here.context == home_ || here.context->group == this) [[likely]] {
+    lane& own = *here.lane;
+    const deque_index position = own.deque.reserve();
+    done.add();
+    own.push(position, job_ref(*owned.release()));
+    return;
+  }
+
+  scheduler& host = host_;  // this group may end as soon as the child is shelved
+  done.add();
+  if (host.is_entered()) {
+    host.shelves.put(job_ref(*owned.release()));
+  } else if (host.shelves.put_from_outside(job_ref(child))) {
+    [[maybe_unused]] const child_job* const shelved = owned.release();
+  } else {
+    owned.reset();
+    done.finish(1);
+    throw rejected("tine: the pool has been shut down");
+  }
+  host.sleep.announce_stealable();
+}
+
+void group_core::join() {
+  if (done.is_done()) return;
+  std::optional<visit> entered;
+  if (!is_working_in(host_)) {
+    try {
+      entered.emplace(host_);
+    } catch (const std::exception&) {
+      wait_until_done(done);  // the workers, which drain the shelves before they stop, do it all
+      return;
+    }
+  }
+  join_in(participant::current());
+}
+
+void group_core::join_in(participant& self) noexcept {
+  if (home_ != nullptr) {
+    context inherited = inherited_;
+    inherited.ancestry = here.context->ancestry;
+    const context_frame frame(inherited);
+    std::uint64_t ran = 0;  // nobody else waits for these, so they are counted off in one step
+    for (; ran < done.pending(); ++ran) {
+      child_job* const child = pop_own(self, 0);
+      if (child == nullptr) break;
+      run(*child);
+    }
+    if (ran != 0) done.finish(ran);
+  }
+  if (!done.is_done()) help_until_done(self, done, &children_);
+}
+
+std::uint64_t group_core::run_taken(participant& self, child_job& first,
+                                    bool (*interrupted)(participant&)) noexcept {
+  const deque_index floor = self.deque.bottom();
+  std::uint64_t ran = 0;
+  for (child_job* child = &first; child != nullptr;) {
+    run(*child);
+    ++ran;
+    if (interrupted(self)) break;
+    child = pop_own(self, floor);
+    if (child == nullptr) {
+      if (const job_ref shelved = children_.take()) child = &shelved.child();
+    }
+  }
+  while (child_job* const leftover = pop_own(self, floor)) shelve(self, job_ref(*leftover));
+  return ran;
+}
+
+/// Pops the newest of this group's children at `floor` or above, shelving other groups' on the way.
+/// It stops at a fork, which only its own join may pop.
+inline child_job* group_core::pop_own(participant& self, deque_index floor) noexcept {
+  while (true) {
+    const deque_index position = self.deque.bottom() - 1;
+    const std::optional<job_ref> newest = self.deque.newest();
+    if (position < floor || !newest || !newest->is_child() || !self.deque.pop(position)) {
+      return nullptr;
+    }
+    if (newest->child().group == this) [[likely]]
+      return &newest->child();
+    shelve(self, *newest);
+  }
+}
+
+inline void group_core::run(child_job& child) noexcept {
+  const std::unique_ptr<child_job> owned(&child);
+  if (scope.stop_requested()) [[unlikely]] {
+    skipped.store(true, std::memory_order_relaxed);
+    return;
+  }
+  try {
+    child.run();
+  } catch (...) {
+    failure.record_current();
+    scope.cancel();
+  }
+}
+
+bool group_core::is_unwinding() const noexcept {
+  return std::uncaught_exceptions() > inherited_.unwinding;
+}
+
+void group_core::leave_backlog() noexcept { backlog::forget(children_); }
+
+}  // namespace tine::detail

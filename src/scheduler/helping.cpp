@@ -1,0 +1,87 @@
+#include "scheduler/helping.hpp"
+
+#include <exception>
+#include <memory>
+#include <utility>
+
+#include "scheduler/backoff.hpp"
+#include "scheduler/scheduler.hpp"
+#include "scheduler/stealing.hpp"
+#include "scheduler/taken_job.hpp"
+#include "tine/scheduler/waiter.hpp"
+
+namespace tine::detail {
+namespace {
+
+bool never_interrupted(participant& /*self*/) { return false; }
+
+void park_joiner(participant& self, completion& awaited, shelf* children) noexcept {
+  // Some of the awaited jobs may be in our own deque, under others that we must not run.
+  hand_off_jobs(self);
+  awaited.watch(*self.rest.parker);
+  self.host.sleep.park_joiner(self.rest, &awaited, [&] {
+    return !awaited.is_watched() || awaited.is_stalled() ||
+           (children != nullptr && !children->empty()) || sees_descendant(self, awaited);
+  });
+}
+
+/// Pops the job at `position`, shelving the children of outer groups that were pushed on top of it.
+bool dig_out(participant& self, deque_index position) noexcept {
+  while (self.deque.bottom() > position + 1) {
+    const auto foreign = self.deque.newest();
+    if (!foreign) return false;
+    if (self.deque.pop(self.deque.bottom() - 1)) shelve(self, *foreign);
+  }
+  return self.deque.newest() && self.deque.pop(position);
+}
+
+}  // namespace
+
+bool reclaim_or_await(fork_job& job, deque_index position) {
+  participant& self = participant::current();
+  if (dig_out(self, position)) return true;
+  if (job.done.is_shelved() && self.host.shelves.take_back(job)) return true;
+
+  help_until_done(self, job.done, nullptr);
+  std::exception_ptr failure = std::move(job.failure.value);
+  std::destroy_at(&job.failure.value);
+  if (failure) std::rethrow_exception(std::move(failure));
+  return false;
+}
+
+void help_until_done(participant& self, completion& awaited, shelf* children) noexcept {
+  backoff idle;
+  while (!awaited.is_done()) {
+    job_ref job = children != nullptr ? children->take() : job_ref();
+    if (!job) job = steal_descendant(self, awaited, idle);
+    if (job) {
+      run_taken(self, job, never_interrupted).publish();
+    } else if (awaited.is_stalled()) {
+      wait_until_done(awaited);
+    } else if (idle.pause([&] { return awaited.is_done(); })) {
+      continue;
+    } else {
+      park_joiner(self, awaited, children);
+    }
+    idle.reset();
+  }
+}
+
+void wait_until_done(completion& awaited) noexcept {
+  waiter self(waiter::unfailing{});
+  if (awaited.subscribe(self)) self.wait();
+}
+
+void shelve(participant& self, job_ref job) noexcept {
+  self.host.shelves.put(job);
+  self.host.sleep.announce_stealable();
+}
+
+void hand_off_jobs(participant& self) noexcept {
+  // From the top, as a thief would, so that no open join's position is ever used again.
+  while (const auto seen = self.deque.sight()) {
+    if (self.deque.steal(*seen)) shelve(self, seen->item);
+  }
+}
+
+}  // namespace tine::detail

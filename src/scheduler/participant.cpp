@@ -1,0 +1,46 @@
+#include "scheduler/participant.hpp"
+
+#include <utility>
+
+#include "scheduler/scheduler.hpp"
+
+namespace tine::detail {
+namespace {
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local participant* first_held = nullptr;
+
+}  // namespace
+
+void lane::ring() noexcept {
+  auto& self = static_cast<participant&>(*this);
+  self.host.sleep.announce_fork(self);
+}
+
+participant* participant::held_in(const scheduler& pool) noexcept {
+  participant* held = first_held;
+  while (held != nullptr && &held->host != &pool) held = held->next_held_;
+  return held;
+}
+
+void participant::attach(parker& own) noexcept {
+  if (rest.parker != &own) rest.parker = &own;  // a store would evict a line that thieves read
+  next_held_ = std::exchange(first_held, this);
+}
+
+void participant::detach() noexcept {
+  participant** link = &first_held;
+  while (*link != this) link = &(*link)->next_held_;
+  *link = next_held_;
+}
+
+void participant::enter() noexcept {
+  if (entered_++ == 0) host.sleep.take_seat();
+}
+
+void participant::leave() noexcept {
+  if (--entered_ != 0) return;
+  bell.arm();
+  host.sleep.give_up_seat();
+}
+
+}  // namespace tine::detail

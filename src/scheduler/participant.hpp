@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "scheduler/lineage.hpp"
+#include "scheduler/sleep_protocol.hpp"
+#include "tine/scheduler/lane.hpp"
+
+namespace tine::detail {
+
+class scheduler;
+
+/// One thread's presence in one pool. A worker keeps its own for life; visitors take turns with the
+/// others. None is freed before the pool is, so other threads may read one at any time.
+class participant : public lane {
+ public:
+  enum class tenancy : std::uint8_t { vacant, held, held_while_closing, closed };
+
+  participant(scheduler& pool, std::size_t position) : host(pool), index(position) {}
+
+  /// The calling thread's participant in `pool`, if it has one.
+  [[nodiscard]] static participant* held_in(const scheduler& pool) noexcept;
+
+  /// The participant that the calling thread is working as. It must be inside a pool.
+  [[nodiscard]] static participant& current() noexcept {
+    return static_cast<participant&>(*here.lane);
+  }
+
+  /// Makes this the calling thread's, and ends that.
+  void attach(parker& own) noexcept;
+  void detach() noexcept;
+
+  /// Counts a task on this thread that is inside the pool and not waiting, or one fewer. The thread
+  /// has a seat while there is any.
+  void enter() noexcept;
+  void leave() noexcept;
+  [[nodiscard]] bool is_entered() const noexcept { return entered_ != 0; }
+
+  /// A pseudo-random number below `bound`.
+  [[nodiscard]] std::size_t pick(std::size_t bound) noexcept {
+    random_ = random_ * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX generator
+    return (random_ >> 32U) * bound >> 32U;
+  }
+
+  alignas(cache_line) scheduler& host;
+  const std::size_t index;
+  lineage<> ancestry;
+  sleeper<os_atomics> rest;
+
+  // The rest is rarely read by other threads.
+  alignas(cache_line) std::atomic<tenancy> tenant{tenancy::held};
+  std::atomic<std::uint64_t> steals{0};
+  std::size_t visits = 0;  ///< Open visits on this thread, including those of suspended tasks.
+
+ private:
+  std::size_t entered_ = 0;
+  participant* next_held_ = nullptr;
+  std::uint64_t random_ = index;
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "scheduler/participant.hpp"
+#include "tine/scheduler/completion.hpp"
+#include "tine/scheduler/job.hpp"
+
+namespace tine::detail {
+
+/// Jobs that have run, and whose joiner has yet to be told.
+struct [[nodiscard]] finished_jobs {
+  /// The jobs, their joiner's frame and their group may all be gone once this is called.
+  void publish() const noexcept;
+
+  completion& done;
+  std::uint64_t count;
+};
+
+/// Runs a job that was stolen or taken from a shelf, in the context that it came from. A group's
+/// child is followed by any of its siblings that are to hand, until `interrupted(self)`.
+finished_jobs run_taken(participant& self, job_ref job, bool (*interrupted)(participant&)) noexcept;
+
+/// For a task that is about to wait. Closes the steal records of the taken jobs on its stack, and
+/// tells their joiners not to hold their threads, since the wait may be for one of those.
+void stall_taken_jobs() noexcept;
+
+}  // namespace tine::detail

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "queues/inbox.hpp"
+#include "tine/platform/intrusive_list.hpp"
+#include "tine/platform/spin_lock.hpp"
+#include "tine/scheduler/task.hpp"
+
+namespace tine::detail {
+
+/// Submissions in order of arrival. A pool's injection queue is one, and each worker has another.
+///
+/// Producers push into a lock-free inbox and never wait. Consumers move its contents to a list in
+/// batches, under a lock that also lets a task be taken out of the middle.
+class task_queue {
+ public:
+  /// Returns false if the queue is closed.
+  [[nodiscard]] bool push(task& added) noexcept;
+
+  /// Claims the oldest task, if there is one.
+  [[nodiscard]] task* pop() noexcept;
+
+  /// Claims one particular task, unless someone else has.
+  [[nodiscard]] static bool claim(task& wanted) noexcept;
+
+  /// In this order, because tasks are shown in `stocked_` before they leave the inbox.
+  [[nodiscard]] bool may_have_tasks() noexcept {
+    return !inbox_.empty() || stocked_.load(std::memory_order_seq_cst);
+  }
+
+  /// How many tasks have ever been pushed.
+  [[nodiscard]] std::uint64_t admitted() noexcept;
+
+  void close() noexcept;
+
+ private:
+  void collect() noexcept;
+  void append(task& added) noexcept;
+  void update_stocked() noexcept;
+
+  inbox<task> inbox_;
+  alignas(cache_line) std::atomic<bool> stocked_{false};
+  spin_lock lock_;
+  intrusive_list<task> tasks_;
+  std::uint64_t admitted_ = 0;
+};
+
+}  // namespace tine::detail

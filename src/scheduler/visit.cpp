@@ -1,0 +1,63 @@
+#include "tine/scheduler/visit.hpp"
+
+#include <utility>
+
+#include "scheduler/helping.hpp"
+#include "scheduler/participant.hpp"
+#include "scheduler/scheduler.hpp"
+#include "tine/scheduler/cancel_scope.hpp"
+
+namespace tine::detail {
+namespace {
+
+/// Of the task that is running on this thread.
+[[gnu::tls_model("initial-exec")]] constinit thread_local visit* innermost_visit = nullptr;
+
+participant& participant_in(scheduler& host) {
+  if (participant* const held = participant::held_in(host)) return *held;
+  parker& own = this_parker();
+  participant& admitted = host.participants.admit_visitor();
+  admitted.attach(own);
+  return admitted;
+}
+
+}  // namespace
+
+scheduler& current_scheduler() {
+  return here.lane != nullptr ? participant::current().host : default_scheduler();
+}
+
+visit::visit(scheduler& host)
+    : self_(participant_in(host)),
+      outer_lane_(std::exchange(here.lane, &self_)),
+      outer_(std::exchange(innermost_visit, this)),
+      frame_(current_scope()) {
+  // Steal records are freed with their pool, so no link may lead from one pool to another.
+  if (outer_lane_ != &self_) frame_.set_ancestry({});
+  ++self_.visits;
+  self_.enter();
+}
+
+visit::~visit() {
+  innermost_visit = outer_;
+  here.lane = outer_lane_;
+  self_.leave();
+  if (--self_.visits != 0) return;
+  self_.detach();
+  self_.host.see_off(self_);
+}
+
+visit* visit::pause_all() noexcept {
+  for (const visit* open = innermost_visit; open != nullptr; open = open->outer_) {
+    hand_off_jobs(open->self_);
+    open->self_.leave();
+  }
+  return std::exchange(innermost_visit, nullptr);
+}
+
+void visit::resume_all(visit* innermost) noexcept {
+  innermost_visit = innermost;
+  for (const visit* open = innermost; open != nullptr; open = open->outer_) open->self_.enter();
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,120 @@
+#include "tine/scheduler/waiter.hpp"
+
+#include <thread>
+
+#include "platform/own_state.hpp"
+#include "scheduler/backoff.hpp"
+#include "scheduler/cancel_node.hpp"
+#include "scheduler/helping.hpp"
+#include "scheduler/taken_job.hpp"
+#include "scheduler/worker.hpp"
+
+namespace tine::detail {
+namespace {
+
+/// Sets the running task aside for this object's lifetime, so that nothing depends on its thread:
+/// its forks go to the shelves, its seats are freed, and the joins above it learn that it waits.
+/// What is left is the state in which a worker runs its loop.
+class set_aside : pinned {
+ public:
+  set_aside() noexcept {
+    stall_taken_jobs();
+    visits_ = visit::pause_all();
+    worker* const own = worker::current();
+    if (own != nullptr) hand_off_jobs(own->self);
+    here = {own != nullptr ? &own->self : nullptr, &root_context};
+  }
+
+  ~set_aside() {
+    here = position_;
+    visit::resume_all(visits_);
+  }
+
+ private:
+  own_state state_;
+  thread_position position_ = here;
+  visit* visits_;
+};
+
+void yield_unchecked() noexcept {
+  const set_aside task;
+  if (worker* const own = worker::current()) {
+    own->fibers().yield();
+  } else {
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace
+
+waiter::waiter(unfailing /*tag*/) noexcept : parker_(&this_parker()) {
+  if (worker* const own = worker::current()) {
+    carrier_ = &own->fibers();
+    fiber_ = &carrier_->current();
+  }
+}
+
+waiter::waiter(wait_options options) : waiter(unfailing{}) {
+  if (carrier_ != nullptr) carrier_->reserve_stack();
+  if (cancel_scope* const scope = options.cancellable ? current_scope() : nullptr) {
+    cancellation_.owner = this;
+    cancellation_.node = scope->node().leak();
+    cancellation_.node->listen(cancellation_);
+  }
+  if (options.until == never) return;
+  expired_ = options.until <= deadline::clock::now();
+  if (expired_) return;
+  const timer::callback expire = [](void* self) noexcept {
+    static_cast<waiter*>(self)->signal(wake_reason::timed_out);
+  };
+  timeout_.arm(options.until, expire, this);
+}
+
+wake_reason waiter::wait() noexcept {
+  if (expired_) {
+    yield_unchecked();  // or a loop that polls could keep what it polls for from running
+    signal(wake_reason::timed_out);
+  }
+  if (!claim_.is_released()) {
+    const set_aside task;
+    if (carrier_ == nullptr) {
+      block();
+    } else if (claim_.fall_asleep()) {
+      carrier_->suspend();
+    }
+  }
+  return claim_.reason();
+}
+
+void waiter::block() noexcept {
+  const auto released = [this] { return claim_.is_released(); };
+  backoff idle;
+  while (!released() && idle.pause(released)) {
+  }
+  if (!claim_.fall_asleep()) return;
+  while (!released()) parker_->park();
+}
+
+void waiter::resume() noexcept {
+  parker& blocked = *parker_;
+  carrier* const owner = carrier_;
+  fiber* const suspended = fiber_;
+  if (!claim_.release()) return;  // this waiter may be gone from here on
+  if (owner != nullptr) {
+    owner->make_ready(*suspended);
+  } else {
+    blocked.unpark();
+  }
+}
+
+void waiter::stop_listening() noexcept {
+  cancellation_.node->stop_listening(cancellation_);
+  cancellation_.node->release();
+}
+
+void yield() {
+  if (worker* const own = worker::current()) own->fibers().reserve_stack();
+  yield_unchecked();
+}
+
+}  // namespace tine::detail

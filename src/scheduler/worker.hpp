@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "scheduler/backoff.hpp"
+#include "scheduler/carrier.hpp"
+#include "scheduler/participant.hpp"
+#include "scheduler/task_queue.hpp"
+
+namespace tine::detail {
+
+/// One of a pool's threads: the loop that finds it work, and sleeps when there is none.
+class worker : pinned {
+ public:
+  explicit worker(participant& home) noexcept : self(home) {}
+
+  /// The calling thread's worker, or null.
+  [[nodiscard]] static worker* current() noexcept;
+
+  /// The thread's body. Returns once the pool is stopping and has nothing left for it.
+  void main(std::size_t stack_size) noexcept;
+
+  /// Runs a task that the caller has claimed.
+  void run(task& claimed) noexcept;
+
+  /// For this worker's own thread.
+  [[nodiscard]] carrier& fibers() const noexcept { return *carrier_; }
+
+  participant& self;
+  task_queue spawned;                      ///< What this worker's tasks have started by `async`.
+  std::atomic<std::uint64_t> finished{0};  ///< Tasks that have ended here.
+
+ private:
+  static bool has_other_work(participant& home) noexcept;
+
+  void loop() noexcept;
+  bool run_new_work(backoff& idle) noexcept;
+  bool run_task() noexcept;
+  bool run_job(backoff& idle, bool from_shelves) noexcept;
+  task* take_from_others() noexcept;
+  bool leaves_work_to_another() noexcept;
+  void set_searching(bool searching) noexcept;
+  bool rest(backoff& idle) noexcept;
+  [[nodiscard]] bool may_leave() const noexcept;
+
+  scheduler& host_ = self.host;
+  carrier* carrier_ = nullptr;
+  unsigned turn_ = 0;
+
+  // Read by other workers, to share out tasks that may come to wait.
+  alignas(cache_line) std::atomic<std::size_t> suspended_{0};
+  std::atomic<bool> searching_{false};  // stays set while asleep
+};
+
+}  // namespace tine::detail

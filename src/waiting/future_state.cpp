@@ -1,0 +1,41 @@
+#include "tine/waiting/future_state.hpp"
+
+#include <mutex>
+
+#include "tine/error.hpp"
+
+namespace tine::detail {
+
+template <class How>
+wake_reason future_core::block(How how) {
+  if (is_ready()) return wake_reason::signalled;
+  waiter self(how);
+  std::unique_lock held(lock_);
+  return is_ready() ? wake_reason::signalled : waiters_.wait(held, self);
+}
+
+void future_core::wait() {
+  if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{});
+  if (is_ready() && !stop_requested()) [[likely]]
+    return;
+
+  if (runs_code()) {
+    cancel();
+    block(waiter::unfailing{});
+  }
+  if (!is_ready() || !failure || is_cancellation(failure)) throw_cancelled();
+}
+
+bool future_core::wait_until(deadline until) {
+  throw_if_cancelled();
+  if (block(wait_options{.until = until}) == wake_reason::cancelled) throw_cancelled();
+  return is_ready();
+}
+
+void future_core::publish() noexcept {
+  const std::scoped_lock held(lock_);
+  ready_.store(true, std::memory_order_release);
+  waiters_.notify_all();
+}
+
+}  // namespace tine::detail
