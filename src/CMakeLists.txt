@@ -33,6 +33,7 @@ add_library(tine
   service/default_pool.cpp
   service/pool.cpp
   service/posted_task.cpp
+  waiting/cancellation.cpp
   waiting/future_state.cpp
   waiting/this_task.cpp
 )
