@@ -34,8 +34,11 @@ add_library(tine
   service/pool.cpp
   service/posted_task.cpp
   waiting/cancellation.cpp
+  waiting/channel_core.cpp
   waiting/future_state.cpp
+  waiting/latch.cpp
   waiting/this_task.cpp
+  waiting/wait_guard.cpp
 )
 add_library(tine::tine ALIAS tine)
 

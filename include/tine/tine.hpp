@@ -10,7 +10,9 @@
 #include "tine/fork_join/task_group.hpp"
 #include "tine/service/pool.hpp"
 #include "tine/waiting/cancellation.hpp"
+#include "tine/waiting/channel.hpp"
 #include "tine/waiting/future.hpp"
+#include "tine/waiting/latch.hpp"
 #include "tine/waiting/promise.hpp"
 #include "tine/waiting/this_task.hpp"
 // IWYU pragma: end_exports
