@@ -42,6 +42,10 @@ add_library(tine
 )
 add_library(tine::tine ALIAS tine)
 
+# Calls between the scheduler's small files are then inlined, and the build is quicker too.
+option(TINE_COMBINE_SOURCES "Compile the library as one translation unit" ON)
+mark_as_advanced(TINE_COMBINE_SOURCES)
+
 tine_set_compile_options(tine)
 target_compile_features(tine PUBLIC cxx_std_20)
 target_include_directories(tine
@@ -56,7 +60,8 @@ set_target_properties(tine PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   CXX_VISIBILITY_PRESET hidden
   VISIBILITY_INLINES_HIDDEN ON
-  UNITY_BUILD OFF
+  UNITY_BUILD ${TINE_COMBINE_SOURCES}
+  UNITY_BUILD_BATCH_SIZE 0
   VERSION ${PROJECT_VERSION}
   # The fork path is inline, so any minor release may change the binary interface.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -3,38 +3,43 @@
 #include <cxxabi.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "tine/platform/fp_mode.hpp"
 #include "tine/platform/pinned.hpp"
 
 namespace tine::detail {
 
+/// `__cxa_eh_globals`, as the Itanium C++ ABI lays it out.
+struct [[gnu::may_alias]] exception_state {
+  void* caught;
+  unsigned uncaught;
+};
+
+/// The C++ runtime finds it through two calls into shared libraries; this takes one load.
+inline exception_state& live_exceptions() noexcept {
+  [[gnu::tls_model("initial-exec")]] static constinit thread_local void* live = nullptr;
+  if (live == nullptr) [[unlikely]]
+    live = abi::__cxa_get_globals();
+  return *static_cast<exception_state*>(live);
+}
+
+/// As `std::uncaught_exceptions`.
+inline int exceptions_in_flight() noexcept { return static_cast<int>(live_exceptions().uncaught); }
+
 /// Sets aside what the language keeps per thread but tine promises per task: `errno`, and the
 /// exceptions in flight or being handled. Both come back when this object ends.
 class own_state : pinned {
  public:
-  own_state() noexcept {
-    const exceptions none{};
-    std::memcpy(&exceptions_, live_, sizeof exceptions_);
-    std::memcpy(live_, &none, sizeof none);
-  }
+  own_state() noexcept { live_exceptions() = {}; }
 
   ~own_state() {
-    std::memcpy(live_, &exceptions_, sizeof exceptions_);
+    live_exceptions() = exceptions_;
     errno = errno_;
   }
 
  private:
-  /// `__cxa_eh_globals`, as the Itanium C++ ABI lays it out.
-  struct exceptions {
-    void* caught;
-    unsigned uncaught;
-  };
-
   int errno_ = errno;
-  void* live_ = abi::__cxa_get_globals();
-  exceptions exceptions_{};
+  exception_state exceptions_ = live_exceptions();
 };
 
 /// Puts the thread in a floating-point mode for this object's lifetime.

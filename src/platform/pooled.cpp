@@ -1,71 +1,93 @@
 #include "tine/platform/pooled.hpp"
 
-#include <array>
-#include <cstdint>
+#include <mutex>
+#include <utility>
 
 #include "platform/sanitizers.hpp"
 #include "platform/thread.hpp"
+#include "tine/platform/atomics.hpp"
+#include "tine/platform/spin_lock.hpp"
 
 namespace tine::detail {
+
+constinit thread_local block_cache spare_blocks;
+
 namespace {
 
-constexpr std::size_t granule = 64;
-constexpr std::size_t size_classes = TINE_ASAN ? 0 : 8;  // reuse would hide a use after free
-constexpr std::uint16_t blocks_per_class = 256;
+/// Reuse would hide a use after free from AddressSanitizer.
+constexpr std::uint32_t blocks_per_cache = TINE_ASAN ? 0 : 128;
 
-struct spare_block {
-  spare_block* next;
+/// Full caches of one size class, on their way from threads that free blocks to those that make
+/// them. One lock is taken for a whole cache.
+struct alignas(cache_line) depot {
+  block_cache::block* take() noexcept {
+    if (count.load(std::memory_order_relaxed) == 0) return nullptr;
+    const std::scoped_lock held(lock);
+    const std::size_t present = count.load(std::memory_order_relaxed);
+    if (present == 0) return nullptr;
+    count.store(present - 1, std::memory_order_relaxed);
+    return chains[present - 1];
+  }
+
+  bool put(block_cache::block* chain) noexcept {
+    if (count.load(std::memory_order_relaxed) == chains.size()) return false;
+    const std::scoped_lock held(lock);
+    const std::size_t present = count.load(std::memory_order_relaxed);
+    if (present == chains.size()) return false;
+    chains[present] = chain;
+    count.store(present + 1, std::memory_order_relaxed);
+    return true;
+  }
+
+  spin_lock lock;
+  std::atomic<std::size_t> count{0};
+  std::array<block_cache::block*, 16> chains{};
 };
 
-/// A thread's spare blocks. `room` is zero until the thread has arranged to free them at its exit.
-struct block_cache {
-  std::array<spare_block*, size_classes> spare{};
-  std::array<std::uint16_t, size_classes> room{};
-  bool opened = false;
-};
+constinit std::array<depot, block_cache::size_classes> depots;
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local block_cache cache;
-
-std::size_t class_of(std::size_t size) noexcept { return (size - 1) / granule; }
+enum class cache_phase : std::uint8_t { unused, open, closed };
+[[gnu::tls_model("initial-exec")]] constinit thread_local cache_phase phase = cache_phase::unused;
 
 void close_cache(void* /*unused*/) noexcept {
-  cache.room.fill(0);
-  for (spare_block*& first : cache.spare) {
-    while (spare_block* const block = first) {
-      first = block->next;
-      ::operator delete(block);
-    }
+  phase = cache_phase::closed;
+  spare_blocks.room.fill(0);
+  for (block_cache::block*& first : spare_blocks.spare) {
+    while (first != nullptr) ::operator delete(std::exchange(first, first->next));
   }
 }
 
-[[gnu::noinline]] void free_uncached(void* block) noexcept {
-  ::operator delete(block);
-  if (cache.opened) return;
-  cache.opened = true;
-  static const exit_hook closer(close_cache);
-  if (closer.request(&cache)) cache.room.fill(blocks_per_class);
+bool open_cache() noexcept {
+  if (phase == cache_phase::unused) [[unlikely]] {
+    static const exit_hook closer(close_cache);
+    const bool usable = blocks_per_cache != 0 && closer.request(&spare_blocks);
+    phase = usable ? cache_phase::open : cache_phase::closed;
+    if (usable) spare_blocks.room.fill(blocks_per_cache);
+  }
+  return phase == cache_phase::open;
 }
 
 }  // namespace
 
-void* allocate_block(std::size_t size) {
+void* block_cache::allocate_uncached(std::size_t size) {
   const std::size_t index = class_of(size);
-  if (index >= cache.spare.size()) return ::operator new(size);
-  spare_block* const block = cache.spare[index];
-  if (block == nullptr) return ::operator new((index + 1) * granule);
-  cache.spare[index] = block->next;
-  ++cache.room[index];
-  return block;
+  if (index >= size_classes) return ::operator new(size);
+  block* const first = open_cache() ? depots[index].take() : nullptr;
+  if (first == nullptr) return ::operator new((index + 1) * granule);
+  spare_blocks.spare[index] = first->next;
+  spare_blocks.room[index] = 1;
+  return first;
 }
 
-void free_block(void* block, std::size_t size) noexcept {
+void block_cache::free_uncached(void* memory, std::size_t size) noexcept {
   const std::size_t index = class_of(size);
-  if (index >= cache.spare.size() || cache.room[index] == 0) {
-    free_uncached(block);
-    return;
+  if (index < size_classes && open_cache() && spare_blocks.room[index] == 0 &&
+      depots[index].put(spare_blocks.spare[index])) {
+    spare_blocks.spare[index] = ::new (memory) block{nullptr};
+    spare_blocks.room[index] = blocks_per_cache - 1;
+  } else {
+    ::operator delete(memory);
   }
-  --cache.room[index];
-  cache.spare[index] = ::new (block) spare_block{cache.spare[index]};
 }
 
 }  // namespace tine::detail

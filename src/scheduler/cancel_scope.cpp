@@ -1,9 +1,9 @@
 #include "tine/scheduler/cancel_scope.hpp"
 
-#include <exception>
 #include <mutex>
 #include <utility>
 
+#include "platform/own_state.hpp"
 #include "scheduler/cancel_node.hpp"
 #include "tine/error.hpp"
 
@@ -76,7 +76,7 @@ bool cancel_scope::ask_upwards(std::uint64_t epoch) noexcept {
 
 cancel_scope* current_scope() noexcept {
   const context& current = *here.context;
-  const bool shielded = current.scope == nullptr || std::uncaught_exceptions() > current.unwinding;
+  const bool shielded = current.scope == nullptr || exceptions_in_flight() > current.unwinding;
   return shielded ? nullptr : current.scope;
 }
 

@@ -1,6 +1,6 @@
 #include "tine/scheduler/context.hpp"
 
-#include <exception>
+#include "platform/own_state.hpp"
 
 namespace tine::detail {
 
@@ -16,7 +16,7 @@ context_frame::context_frame(cancel_scope* scope) noexcept
 [[gnu::noinline]] context_frame::context_frame(const context& inherited) noexcept
     : context_(inherited), outer_(here.context) {
   context_.stack_mark = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
-  context_.unwinding = std::uncaught_exceptions();
+  context_.unwinding = exceptions_in_flight();
   here.context = &context_;
 }
 

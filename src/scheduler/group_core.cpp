@@ -1,9 +1,9 @@
 #include "tine/scheduler/group_core.hpp"
 
 #include <exception>
-#include <memory>
 #include <optional>
 
+#include "platform/own_state.hpp"
 #include "scheduler/helping.hpp"
 #include "scheduler/participant.hpp"
 #include "scheduler/scheduler.hpp"
@@ -13,11 +13,11 @@
 namespace tine::detail {
 namespace {
 
-/// Whether `object` lies in a frame that ends before the current context does. `frame` is any frame
-/// below it. Under AddressSanitizer's fake stacks the answer is no, which is merely slower.
-bool ends_within_context(const void* object, const void* frame) noexcept {
+/// Whether `object` lies in a frame that ends before the current context does. `mark` is below its
+/// frame. Under AddressSanitizer's fake stacks the answer is no, which is merely slower.
+bool ends_within_context(const void* object, std::uintptr_t mark) noexcept {
   const auto address = reinterpret_cast<std::uintptr_t>(object);
-  return reinterpret_cast<std::uintptr_t>(frame) < address && address < here.context->stack_mark;
+  return mark < address && address < here.context->stack_mark;
 }
 
 bool is_working_in(const scheduler& host) noexcept {
@@ -26,18 +26,20 @@ bool is_working_in(const scheduler& host) noexcept {
 
 }  // namespace
 
+// Not inlined, so that the mark is below the frame that holds this object.
 [[gnu::noinline]] group_core::group_core(scheduler* host)
     : group_core(host != nullptr ? *host : current_scheduler(),
-                 ends_within_context(this, __builtin_frame_address(0))) {}
+                 reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))) {}
 
-inline group_core::group_core(scheduler& host, bool nested)
-    : scope(nested ? current_scope() : nullptr),
+[[gnu::always_inline]] inline group_core::group_core(scheduler& host, std::uintptr_t mark)
+    : scope(ends_within_context(this, mark) ? current_scope() : nullptr),
       host_(host),
       inherited_{.scope = &scope,
                  .group = this,
-                 .unwinding = std::uncaught_exceptions(),
+                 .stack_mark = mark,
+                 .unwinding = exceptions_in_flight(),
                  .fp = fp_mode::current()} {
-  if (!nested) {
+  if (!ends_within_context(this, mark)) {
     scope.inherit(current_scope());
   } else if (is_working_in(host)) {
     home_ = here.context;
@@ -45,32 +47,37 @@ inline group_core::group_core(scheduler& host, bool nested)
   }
 }
 
-void group_core::add(child_job& child) {
-  std::unique_ptr<child_job> owned(&child);
-  if (here.context == home_ || here.context->group == this) [[likely]] {
-    lane& own = *here.lane;
-    const deque_index position = own.deque.reserve();
-    done.add();
-    own.push(position, job_ref(*owned.release()));
-    return;
-  }
-
+void group_core::add_slowly(child_job& child) {
   scheduler& host = host_;  // this group may end as soon as the child is shelved
-  done.add();
-  if (host.is_entered()) {
-    host.shelves.put(job_ref(*owned.release()));
-  } else if (host.shelves.put_from_outside(job_ref(child))) {
-    [[maybe_unused]] const child_job* const shelved = owned.release();
-  } else {
-    owned.reset();
-    done.finish(1);
-    throw rejected("tine: the pool has been shut down");
+  try {
+    if (may_use_deque()) {
+      here.lane->deque.reserve();
+      push(*here.lane, child);
+      return;
+    }
+    done.add();
+    if (host.is_entered()) {
+      host.shelves.put(job_ref(child));
+    } else if (!host.shelves.put_from_outside(job_ref(child))) {
+      done.finish(1);
+      throw rejected("tine: the pool has been shut down");
+    }
+  } catch (...) {
+    child.consume(child, false);
+    throw;
   }
   host.sleep.announce_stealable();
 }
 
-void group_core::join() {
-  if (done.is_done()) return;
+/// At home, `inherited_` is already the context that a child needs.
+void group_core::run_at_home() noexcept {
+  if (is_unwinding()) return;
+  here.context = &inherited_;
+  run_own_children(participant::current());
+  here.context = home_;
+}
+
+void group_core::join_slowly() {
   std::optional<visit> entered;
   if (!is_working_in(host_)) {
     try {
@@ -80,23 +87,24 @@ void group_core::join() {
       return;
     }
   }
-  join_in(participant::current());
-}
-
-void group_core::join_in(participant& self) noexcept {
+  participant& self = participant::current();
   if (home_ != nullptr) {
     context inherited = inherited_;
     inherited.ancestry = here.context->ancestry;
     const context_frame frame(inherited);
-    std::uint64_t ran = 0;  // nobody else waits for these, so they are counted off in one step
-    for (; ran < done.pending(); ++ran) {
-      child_job* const child = pop_own(self, 0);
-      if (child == nullptr) break;
-      run(*child);
-    }
-    if (ran != 0) done.finish(ran);
+    run_own_children(self);
   }
-  if (!done.is_done()) help_until_done(self, done, &children_);
+  help_until_done(self, done, &children_);
+}
+
+[[gnu::always_inline]] inline void group_core::run_own_children(participant& self) noexcept {
+  std::uint64_t ran = 0;  // nobody else waits for these, so they are counted off in one step
+  for (; ran < done.pending(); ++ran) {
+    child_job* const child = pop_own(self, 0);
+    if (child == nullptr) break;
+    run(*child);
+  }
+  if (ran != 0) done.finish(ran);
 }
 
 std::uint64_t group_core::run_taken(participant& self, child_job& first,
@@ -132,13 +140,11 @@ inline child_job* group_core::pop_own(participant& self, deque_index floor) noex
 }
 
 inline void group_core::run(child_job& child) noexcept {
-  const std::unique_ptr<child_job> owned(&child);
-  if (scope.stop_requested()) [[unlikely]] {
+  const bool wanted = !scope.stop_requested();
+  if (!wanted) [[unlikely]]
     skipped.store(true, std::memory_order_relaxed);
-    return;
-  }
   try {
-    child.run();
+    child.consume(child, wanted);
   } catch (...) {
     failure.record_current();
     scope.cancel();
@@ -146,7 +152,7 @@ inline void group_core::run(child_job& child) noexcept {
 }
 
 bool group_core::is_unwinding() const noexcept {
-  return std::uncaught_exceptions() > inherited_.unwinding;
+  return exceptions_in_flight() > inherited_.unwinding;
 }
 
 void group_core::leave_backlog() noexcept { backlog::forget(children_); }

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
-#include <limits>
 #include <ranges>
 #include <stdexcept>
 #include <string>
@@ -19,23 +16,6 @@ template <class R>
 concept splittable_range = std::ranges::random_access_range<R> && std::ranges::sized_range<R>;
 
 namespace detail {
-
-/// Part of a loop, counted from its first iteration. Counting in 64 unsigned bits means that no
-/// range, however close to the limits of its own type, can overflow.
-struct block {
-  std::uint64_t begin;
-  std::uint64_t end;
-
-  [[nodiscard]] std::uint64_t size() const noexcept { return end - begin; }
-
-  /// Cuts a block of two or more near its middle. Cuts fall on multiples of a power of two, so that
-  /// blocks fill whole vectors and, in an aligned array, share no cache line.
-  [[nodiscard]] std::uint64_t middle() const noexcept {
-    const std::uint64_t half = size() / 2;
-    const std::uint64_t step = std::min<std::uint64_t>(std::bit_floor(half), 64);
-    return begin + ((half + step / 2) & ~(step - 1));
-  }
-};
 
 /// The values that `for (Index i = first; i < last; ++i)` takes.
 template <integer Index>

@@ -4,9 +4,9 @@
 #include <functional>
 #include <ranges>
 
+#include "tine/algorithms/block_loop.hpp"
 #include "tine/algorithms/grain.hpp"
 #include "tine/algorithms/index_range.hpp"
-#include "tine/algorithms/split.hpp"
 
 // Any thread may call a loop, and loops nest. The body is never copied, and is called from several
 // threads at once. After an exception, blocks that have not started are skipped, those running are

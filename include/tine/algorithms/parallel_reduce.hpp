@@ -8,9 +8,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "tine/algorithms/block_tree.hpp"
 #include "tine/algorithms/grain.hpp"
 #include "tine/algorithms/index_range.hpp"
-#include "tine/algorithms/split.hpp"
 
 // Reductions keep their operands in order, so the operation must be associative but need not be
 // commutative. How operands are grouped depends on the length and the grain alone: floating-point

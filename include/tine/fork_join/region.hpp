@@ -20,17 +20,36 @@ class region : pinned {
   /// Throws `cancelled` inside a cancelled scope.
   TINE_API region();
 
-  /// Runs a piece of the user's code, unless the region has stopped. An exception stops it.
+  /// Tells code that was stolen from code that was not: a fork's second branch is in the same place
+  /// as its join only if the joiner runs it.
+  class place {
+   public:
+    [[nodiscard]] static place current() noexcept { return place(here.context); }
+    friend bool operator==(place, place) = default;
+
+   private:
+    explicit place(const context* running) noexcept : running_(running) {}
+
+    const context* running_;
+  };
+
+  /// Runs a piece of the user's code, unless the region has stopped. An exception stops it. Returns
+  /// whether the piece ran to its end.
   template <class F>
-  void attempt(F&& piece) noexcept {
+  bool attempt(F&& piece) noexcept {
     if (is_stopped()) [[unlikely]]
-      return;
+      return false;
     try {
       static_cast<F&&>(piece)();
+      return true;
     } catch (...) {
       fail();
+      return false;
     }
   }
+
+  /// Whether the caller is a thief, rather than the thread that made the region.
+  [[nodiscard]] bool is_stolen_from() const noexcept { return place::current() != origin_; }
 
   [[nodiscard]] bool is_stopped() noexcept { return scope_.stop_requested(); }
 
@@ -45,9 +64,7 @@ class region : pinned {
 
   /// Whether an idle worker could take an earlier fork of the calling thread's. If not, there is
   /// demand for another.
-  [[nodiscard]] static bool has_spare_fork() noexcept {
-    return here.lane->deque.newest().has_value();
-  }
+  [[nodiscard]] static bool has_spare_fork() noexcept { return here.lane->deque.may_have_items(); }
 
  private:
   TINE_API void fail() noexcept;
@@ -56,6 +73,7 @@ class region : pinned {
   std::optional<visit> entered_;
   cancel_scope scope_;
   context_frame frame_;
+  place origin_ = place::current();
   first_failure failure_;
   std::size_t workers_;
 };

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -64,11 +65,15 @@ class task_group {
    public:
     template <class From>
     child(detail::group_core& parent, From&& function)
-        : child_job(parent), function_(std::forward<From>(function)) {}
-
-    void run() override { static_cast<void>(std::invoke(std::move(function_))); }
+        : child_job(run_and_delete, parent), function_(std::forward<From>(function)) {}
 
    private:
+    static void run_and_delete(child_job& job, bool wanted) {
+      const std::unique_ptr<child> self(static_cast<child*>(&job));
+      if (wanted) [[likely]]
+        static_cast<void>(std::invoke(std::move(self->function_)));
+    }
+
     F function_;
   };
 

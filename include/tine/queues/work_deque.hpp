@@ -45,6 +45,9 @@ class work_deque : pinned {
     return bottom_.load(std::memory_order_relaxed);
   }
 
+  /// Whether `reserve` has nothing to do.
+  [[nodiscard]] bool has_room() const noexcept { return bottom() < limit_; }
+
   /// Makes sure that the next push cannot fail, and returns its position. May throw `bad_alloc`.
   deque_index reserve() {
     const deque_index position = bottom();
@@ -70,6 +73,11 @@ class work_deque : pinned {
     if (top_.load(std::memory_order_seq_cst) < position) [[likely]]
       return true;
     return race_for_last(position);
+  }
+
+  /// False means that the deque is empty.
+  [[nodiscard]] bool may_have_items() const noexcept {
+    return top_.load(std::memory_order_relaxed) < bottom();
   }
 
   /// The item at `bottom() - 1`, unless the deque is known to be empty. Only `pop` makes it ours.

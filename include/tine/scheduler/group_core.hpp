@@ -11,6 +11,7 @@
 #include "tine/scheduler/context.hpp"
 #include "tine/scheduler/first_failure.hpp"
 #include "tine/scheduler/job.hpp"
+#include "tine/scheduler/lane.hpp"
 #include "tine/scheduler/shelf.hpp"
 #include "tine/scheduler/visit.hpp"
 
@@ -33,10 +34,22 @@ class group_core : pinned {
   }
 
   /// Queues `child`, and owns it even if this throws.
-  TINE_API void add(child_job& child);
+  void add(child_job& child) {
+    lane* const own = here.lane;
+    if (may_use_deque() && own->deque.has_room()) [[likely]] {
+      push(*own, child);
+    } else {
+      add_slowly(child);
+    }
+  }
 
   /// Returns when no child is left, having helped with them meanwhile.
-  void join();
+  void join() {
+    if (here.context == home_) [[likely]]
+      run_at_home();
+    if (!done.is_done()) [[unlikely]]
+      join_slowly();
+  }
 
   /// Runs a child that was stolen or taken from the shelf, and then any of its siblings that are
   /// to hand, until `interrupted(self)`. Returns how many the caller must `finish`.
@@ -60,10 +73,23 @@ class group_core : pinned {
   std::atomic<bool> skipped{false};  ///< Whether cancellation kept a child from running.
 
  private:
-  group_core(scheduler& host, bool nested);
+  group_core(scheduler& host, std::uintptr_t mark);
 
+  [[nodiscard]] bool may_use_deque() const noexcept {
+    return here.context == home_ || here.context->group == this;
+  }
+
+  void push(lane& own, child_job& child) noexcept {
+    const deque_index position = own.deque.bottom();
+    done.add();
+    own.push(position, job_ref(child));
+  }
+
+  TINE_API void add_slowly(child_job& child);
+  void run_at_home() noexcept;
+  void run_own_children(participant& self) noexcept;
   TINE_API void leave_backlog() noexcept;
-  void join_in(participant& self) noexcept;
+  void join_slowly();
   child_job* pop_own(participant& self, deque_index floor) noexcept;
   void run(child_job& child) noexcept;
 

@@ -37,12 +37,14 @@ struct fork_job : job {
   uninitialized<std::exception_ptr> failure;  ///< Made by the thief, destroyed by the joiner.
 };
 
-/// A child of a task group. It lives on the heap, and is deleted by whoever takes it.
+/// A child of a task group. It lives on the heap.
 struct child_job : job, pooled {
-  explicit child_job(group_core& parent) noexcept : group(&parent) {}
-  virtual ~child_job() = default;
-  virtual void run() = 0;
+  /// Calls the child if `wanted`, and deletes it whatever happens: one indirect call does both.
+  using body = void (*)(child_job&, bool wanted);
 
+  child_job(body to_consume, group_core& parent) noexcept : consume(to_consume), group(&parent) {}
+
+  body consume;
   group_core* group;
 };
 
