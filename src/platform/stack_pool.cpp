@@ -5,6 +5,7 @@
 #include <bit>
 #include <cerrno>
 #include <cstdint>
+#include <limits>
 #include <string>
 #include <system_error>
 
@@ -21,6 +22,15 @@ constexpr int madv_guard_install = 102;  // Linux 6.13, which is newer than most
 [[noreturn]] void throw_exhausted(const char* limit) {
   throw error("tine: no stack is left for a task that waits (" +
               std::generic_category().message(errno) + "); the limit is " + limit);
+}
+
+/// Makes any access to `guard` fault, without splitting its mapping if the kernel can.
+bool install_guard(std::byte* guard) noexcept {
+  // qemu-user reports success for advice that it ignores, even for advice that does not exist.
+  constexpr int no_such_advice = std::numeric_limits<int>::max();
+  static const bool advice_is_heeded = madvise(guard, guard_size, no_such_advice) != 0;
+  return (advice_is_heeded && madvise(guard, guard_size, madv_guard_install) == 0) ||
+         mprotect(guard, guard_size, PROT_NONE) == 0;
 }
 
 }  // namespace
@@ -47,10 +57,7 @@ class stack_pool::slab : public list_hook, pinned {
     const auto slot = static_cast<std::size_t>(std::countr_one(taken_));
     std::byte* const guard = base_ + slot * stride_;
     if (slot == guarded_) {
-      if (madvise(guard, guard_size, madv_guard_install) != 0 &&
-          mprotect(guard, guard_size, PROT_NONE) != 0) {
-        throw_exhausted("vm.max_map_count");
-      }
+      if (!install_guard(guard)) throw_exhausted("vm.max_map_count");
       ++guarded_;
     }
     taken_ |= std::uint32_t{1} << slot;
