@@ -5,7 +5,9 @@
 #include <boost/context/detail/fcontext.hpp>
 #include <cstdlib>
 #include <new>
+#include <optional>
 
+#include "platform/leak_roots.hpp"
 #include "platform/sanitizers.hpp"
 #include "tine/platform/fp_mode.hpp"
 
@@ -23,7 +25,15 @@ fiber::fiber(std::size_t stack_size) noexcept
     : list_hook{},
       stack_{static_cast<std::byte*>(__builtin_frame_address(0)) - stack_size, stack_size,
              nullptr} {
-#if TINE_TSAN
+#if TINE_ASAN
+  // The sanitizer needs the exact bounds, and tells them only on a switch: so feign two.
+  const void* low = nullptr;
+  __sanitizer_start_switch_fiber(&sanitizer_state_, stack_.low, stack_.size);
+  __sanitizer_finish_switch_fiber(sanitizer_state_, &low, &stack_.size);
+  __sanitizer_start_switch_fiber(&sanitizer_state_, low, stack_.size);
+  __sanitizer_finish_switch_fiber(sanitizer_state_, nullptr, nullptr);
+  stack_.low = static_cast<std::byte*>(const_cast<void*>(low));
+#elif TINE_TSAN
   sanitizer_state_ = __tsan_get_current_fiber();
 #endif
 }
@@ -75,6 +85,9 @@ void fiber::jump(fiber& to) noexcept {
   successor_ = &to;
   void* const target = to.registers_;
 #if TINE_ASAN
+  __builtin_unwind_init();  // spills the registers
+  std::optional<leak_roots> while_suspended;
+  if (!exited_) while_suspended.emplace(stack_.low + stack_.size);
   __sanitizer_start_switch_fiber(exited_ ? nullptr : &sanitizer_state_, to.stack_.low,
                                  to.stack_.size);
 #elif TINE_TSAN
@@ -87,9 +100,7 @@ void fiber::jump(fiber& to) noexcept {
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): it is not, under a sanitizer
 void fiber::arrive(fiber& left, void* its_registers) noexcept {
 #if TINE_ASAN
-  const void* low = nullptr;
-  __sanitizer_finish_switch_fiber(sanitizer_state_, &low, &left.stack_.size);
-  left.stack_.low = static_cast<std::byte*>(const_cast<void*>(low));  // exact, for a thread's
+  __sanitizer_finish_switch_fiber(sanitizer_state_, nullptr, nullptr);
 #endif
   left.registers_ = its_registers;
   if (!left.exited_) return;
