@@ -28,3 +28,4 @@ endfunction()
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # One folder to a line.
+add_subdirectory(suspension)
