@@ -2,6 +2,7 @@ add_library(tine
   error.cpp
   fork_join/region.cpp
   fork_join/task_group.cpp
+  platform/borrowed_state.cpp
   platform/cpu.cpp
   platform/fp_mode.cpp
   platform/os_atomics.cpp

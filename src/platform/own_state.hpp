@@ -3,7 +3,9 @@
 #include <cxxabi.h>
 
 #include <cerrno>
+#include <utility>
 
+#include "tine/platform/borrowed_state.hpp"
 #include "tine/platform/fp_mode.hpp"
 #include "tine/platform/pinned.hpp"
 
@@ -27,12 +29,18 @@ inline exception_state& live_exceptions() noexcept {
 inline int exceptions_in_flight() noexcept { return static_cast<int>(live_exceptions().uncaught); }
 
 /// Sets aside what the language keeps per thread but tine promises per task: `errno`, and the
-/// exceptions in flight or being handled. Both come back when this object ends.
+/// exceptions in flight or being handled. They come back when this object ends, as does any
+/// `borrowed_state`.
 class own_state : pinned {
  public:
-  own_state() noexcept { live_exceptions() = {}; }
+  own_state() noexcept {
+    live_exceptions() = {};
+    if (borrowed_ != nullptr) borrowed_->set_aside();
+  }
 
   ~own_state() {
+    borrowed = borrowed_;
+    if (borrowed_ != nullptr) borrowed_->restore();
     live_exceptions() = exceptions_;
     errno = errno_;
   }
@@ -40,6 +48,7 @@ class own_state : pinned {
  private:
   int errno_ = errno;
   exception_state exceptions_ = live_exceptions();
+  borrowed_state* borrowed_ = std::exchange(borrowed, nullptr);
 };
 
 /// Puts the thread in a floating-point mode for this object's lifetime.
