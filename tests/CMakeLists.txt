@@ -29,3 +29,4 @@ configure_file(.clang-tidy .clang-tidy COPYONLY)
 
 # One folder to a line.
 add_subdirectory(suspension)
+add_subdirectory(asio)
