@@ -15,3 +15,8 @@ target_link_libraries(bench_fork_join PRIVATE bench_harness OpenMP::OpenMP_CXX)
 foreach(target IN ITEMS bench_harness bench_fork_join)
   tine_set_compile_options(${target})
 endforeach()
+
+include(${PROJECT_SOURCE_DIR}/third_party/asio.cmake)
+add_executable(bench_echo echo/main.cpp)
+tine_set_compile_options(bench_echo)
+target_link_libraries(bench_echo PRIVATE bench_harness Boost::headers)
