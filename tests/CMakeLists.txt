@@ -27,6 +27,11 @@ endfunction()
 # clang-tidy looks for its settings beside the combined sources, which are in the build tree.
 configure_file(.clang-tidy .clang-tidy COPYONLY)
 
+if(TINE_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+add_subdirectory(package)
+
 # One folder to a line.
 add_subdirectory(suspension)
 add_subdirectory(asio)
