@@ -61,7 +61,7 @@ class stack_pool::slab : public list_hook, pinned {
       ++guarded_;
     }
     taken_ |= std::uint32_t{1} << slot;
-    return {guard + guard_size, stride_ - guard_size, this};
+    return {.low = guard + guard_size, .size = stride_ - guard_size, .source = this};
   }
 
   void give_back(const stack& used) noexcept {
@@ -82,7 +82,7 @@ stack_pool::stack_pool(std::size_t stack_size) noexcept
 
 stack_pool::~stack_pool() {
   trim(0);
-  while (slab* const unused = with_room_.pop_front()) delete unused;
+  delete with_room_.pop_front();  // one can be left, if its first guard could not be installed
 }
 
 stack_pool::stack stack_pool::take() noexcept {

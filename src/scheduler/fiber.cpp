@@ -23,8 +23,9 @@ namespace boost_context = boost::context::detail;
 
 fiber::fiber(std::size_t stack_size) noexcept
     : list_hook{},
-      stack_{static_cast<std::byte*>(__builtin_frame_address(0)) - stack_size, stack_size,
-             nullptr} {
+      stack_{.low = static_cast<std::byte*>(__builtin_frame_address(0)) - stack_size,
+             .size = stack_size,
+             .source = nullptr} {
 #if TINE_ASAN
   // The sanitizer needs the exact bounds, and tells them only on a switch: so feign two.
   const void* low = nullptr;

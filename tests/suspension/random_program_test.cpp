@@ -67,7 +67,9 @@ struct program {
     return mix(seed, question) % count;
   }
 
-  [[nodiscard]] program operand(std::size_t side) const { return {mix(seed, side), depth - 1}; }
+  [[nodiscard]] program operand(std::size_t side) const {
+    return {.seed = mix(seed, side), .depth = depth - 1};
+  }
 
   [[nodiscard]] step first_step() const {
     constexpr auto first = static_cast<value>(step::join);
@@ -305,7 +307,9 @@ TEST_P(random_program, gives_the_result_of_its_serial_evaluation) {
     EXPECT_EQ(interpreter({&pool(), &other}).result_of(code), expected_result(code))
         << "seed " << code.seed << ", depth " << code.depth;
   };
-  const auto draw = [&] { return program{random(), static_cast<int>(1 + random() % 8)}; };
+  const auto draw = [&] {
+    return program{.seed = random(), .depth = static_cast<int>(1 + random() % 8)};
+  };
 
   const auto end = std::chrono::steady_clock::now() + stress_duration();
   do {
