@@ -34,10 +34,17 @@ add_library(tine
   service/default_pool.cpp
   service/pool.cpp
   service/posted_task.cpp
+  waiting/blocking.cpp
+  waiting/blocking_crew.cpp
   waiting/cancellation.cpp
   waiting/channel_core.cpp
+  waiting/continuation.cpp
+  waiting/coroutine_core.cpp
+  waiting/dependent.cpp
   waiting/future_state.cpp
+  waiting/gathering.cpp
   waiting/latch.cpp
+  waiting/promise.cpp
   waiting/this_task.cpp
   waiting/wait_guard.cpp
 )

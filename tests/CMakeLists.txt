@@ -33,5 +33,7 @@ endif()
 add_subdirectory(package)
 
 # One folder to a line.
+add_subdirectory(cancellation)
+add_subdirectory(futures)
 add_subdirectory(suspension)
 add_subdirectory(asio)

@@ -11,7 +11,6 @@ namespace tine::detail {
 
 void task::enqueue(scheduler& host, origin from) {
   host_ = &host;
-  fp_ = fp_mode::current();
   if (!host.accept(*this, from)) throw rejected("tine: the pool has been shut down");
 }
 

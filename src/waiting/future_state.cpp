@@ -32,10 +32,29 @@ bool future_core::wait_until(deadline until) {
   return is_ready();
 }
 
+void future_core::subscribe(observer& added, due_list& due) noexcept {
+  const std::scoped_lock held(lock_);
+  (is_ready() ? due : observers_).push_back(added);
+}
+
+bool future_core::unsubscribe(observer& removed) noexcept {
+  const std::scoped_lock held(lock_);
+  if (is_ready() || !intrusive_list<observer>::is_linked(removed)) return false;
+  intrusive_list<observer>::erase(removed);
+  return true;
+}
+
 void future_core::publish() noexcept {
+  due_list due;
+  publish(due);
+  observer::notify(due);
+}
+
+void future_core::publish(due_list& due) noexcept {
   const std::scoped_lock held(lock_);
   ready_.store(true, std::memory_order_release);
   waiters_.notify_all();
+  while (observer* const next = observers_.pop_front()) due.push_back(*next);
 }
 
 }  // namespace tine::detail

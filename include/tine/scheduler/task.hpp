@@ -53,7 +53,7 @@ class task : public list_hook, pinned {
   cancel_scope* scope_;
   scheduler* host_ = nullptr;
   std::atomic<task_queue*> queue_{nullptr};  // whoever exchanges this for null owns the task
-  fp_mode fp_;
+  fp_mode fp_ = fp_mode::current();  // its maker's: a continuation is queued by another thread
 };
 
 }  // namespace tine::detail

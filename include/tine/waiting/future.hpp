@@ -6,9 +6,13 @@
 
 #include "tine/platform/ref_ptr.hpp"
 #include "tine/scheduler/timer.hpp"
+#include "tine/waiting/continuation.hpp"
 #include "tine/waiting/future_state.hpp"
 
 namespace tine {
+
+template <class T>
+class shared_future;
 
 /// The result of a task or a promise, to be taken once. Dropping it leaves the task running.
 ///
@@ -17,6 +21,8 @@ namespace tine {
 template <class T>
 class future {
  public:
+  using value_type = T;
+
   future() = default;
   explicit future(detail::ref_ptr<detail::future_state<T>> state) noexcept
       : state_(std::move(state)) {}
@@ -58,7 +64,35 @@ class future {
   /// running has its scope cancelled, and may still return a value.
   void cancel() { state().cancel(); }
 
+  /// Returns the future of `function(value)`, which runs as a task of the current pool, in the
+  /// caller's cancellation scope, once there is a value. An exception passes it by. If `function`
+  /// returns a future, the result is that future's. Cancelling the new future cancels this one.
+  template <detail::continuation_of<T> F>
+  future<detail::then_value<T, F>> then(F&& function) && {
+    return chain<detail::then_value<T, F>, detail::trigger::value>(std::forward<F>(function));
+  }
+
+  /// As `then`, but `handler` takes the `std::exception_ptr`, and a value passes it by. It returns
+  /// a `T` or a `future<T>`, or throws.
+  template <detail::handler_for<T> F>
+  future recover(F&& handler) && {
+    return chain<T, detail::trigger::failure>(std::forward<F>(handler));
+  }
+
+  /// Hands the result to a future that many may read.
+  [[nodiscard]] shared_future<T> share() { return shared_future<T>(std::move(*this)); }
+
  private:
+  friend struct detail::future_access;
+
+  template <class U, detail::trigger On, class F>
+  future<U> chain(F&& function) {
+    static_cast<void>(state());
+    auto* const next = new detail::stage<T, U, On, std::decay_t<F>>(std::forward<F>(function));
+    next->start(std::move(state_));
+    return future<U>(detail::ref_ptr<detail::future_state<U>>::adopt(next));
+  }
+
   [[nodiscard]] detail::future_state<T>& state() const {
     if (!state_) throw std::future_error(std::future_errc::no_state);
     return *state_;

@@ -3,12 +3,14 @@
 #include <atomic>
 #include <concepts>
 #include <exception>
+#include <functional>
 #include <future>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
 #include "tine/error.hpp"
+#include "tine/export.hpp"
 #include "tine/platform/ref_ptr.hpp"
 #include "tine/waiting/future.hpp"
 
@@ -115,5 +117,23 @@ class promise {
 
   detail::ref_ptr<state> state_;
 };
+
+/// A future that already holds a copy of `value`, or the reference in a `std::reference_wrapper`.
+template <class T>
+[[nodiscard]] future<std::unwrap_ref_decay_t<T>> make_ready_future(T&& value) {
+  promise<std::unwrap_ref_decay_t<T>> source;
+  source.set_value(std::forward<T>(value));
+  return source.get_future();
+}
+
+[[nodiscard]] TINE_API future<void> make_ready_future();
+
+/// A future that has already failed. Throws `std::invalid_argument` if `failure` is null.
+template <class T>
+[[nodiscard]] future<T> make_exceptional_future(std::exception_ptr failure) {
+  promise<T> source;
+  source.set_exception(std::move(failure));
+  return source.get_future();
+}
 
 }  // namespace tine

@@ -14,10 +14,6 @@
 
 namespace tine::detail {
 
-/// The value of a task's future. An rvalue reference would refer to the task's own captures.
-template <class R>
-using future_value = std::conditional_t<std::is_lvalue_reference_v<R>, R, std::remove_cvref_t<R>>;
-
 template <class F, class... Args>
 using future_for = future<future_value<typename bound_call_for<F, Args...>::result>>;
 

@@ -1,0 +1,28 @@
+#include "tine/waiting/blocking.hpp"
+
+#include <chrono>
+#include <functional>
+#include <utility>
+
+#include "platform/thread.hpp"
+#include "waiting/blocking_crew.hpp"
+
+namespace tine::detail {
+namespace {
+
+constexpr std::chrono::seconds idle_time_before_retiring{5};
+
+void start_blocking_thread(std::function<void()> body) {
+  thread("tine-blocking", default_stack_size, std::move(body)).detach();
+}
+
+}  // namespace
+
+void run_blocking(action_ref action) {
+  // Never destroyed, so that `exit` does not wait for a call that is stuck.
+  static blocking_crew& crew =
+      *new blocking_crew(max_blocking_threads, idle_time_before_retiring, start_blocking_thread);
+  crew.run(action);
+}
+
+}  // namespace tine::detail

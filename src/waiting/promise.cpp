@@ -1,0 +1,11 @@
+#include "tine/waiting/promise.hpp"
+
+namespace tine {
+
+future<void> make_ready_future() {
+  promise<void> source;
+  source.set_value();
+  return source.get_future();
+}
+
+}  // namespace tine

@@ -1,0 +1,7 @@
+tine_add_test(futures_test SOURCES
+  blocking_test.cpp
+  chain_test.cpp
+  coroutine_test.cpp
+  future_test.cpp
+  then_test.cpp
+  when_test.cpp)
