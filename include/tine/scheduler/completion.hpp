@@ -29,7 +29,7 @@ class basic_completion {
     bool last = false;
     do {
       last = before / one_job == jobs;
-      spot = (before & parked) != 0 ? watchers_.parker : nullptr;
+      spot = (before & parked) != 0 ? watching_parker() : nullptr;
       // Releases the jobs' effects to `pending`; acquires what `set_flag` released.
     } while (!state_.compare_exchange_weak(before, last ? 0 : before - jobs * one_job,
                                            std::memory_order_acq_rel, std::memory_order_acquire));
@@ -104,10 +104,10 @@ class basic_completion {
     return false;
   }
 
+  [[nodiscard]] Parker* watching_parker() const noexcept { return watchers_.parker; }
+
   void unpark_if(std::uint64_t state) noexcept {
-    if ((state & parked) == 0) return;
-    Parker* const spot = watchers_.parker;
-    spot->unpark();
+    if ((state & parked) != 0) watching_parker()->unpark();
   }
 
   typename Atomics::template atomic<std::uint64_t> state_;

@@ -1,0 +1,21 @@
+# Relacy switches stacks and replaces operator new, and the sanitizers can follow neither.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  return()
+endif()
+
+tine_add_test(model_test
+  SOURCES
+    checker.cpp
+    completion_test.cpp
+    inbox_test.cpp
+    lineage_test.cpp
+    parker_test.cpp
+    sleep_protocol_test.cpp
+    wait_claim_test.cpp
+    work_deque_test.cpp
+  LIBRARIES Relacy::relacy)
+
+# Relacy's macros must reach no other file, and a fortified longjmp refuses to change stacks.
+set_source_files_properties(checker.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS -U_FORTIFY_SOURCE)

@@ -1,0 +1,140 @@
+#include "tine/scheduler/completion.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <concepts>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+#include "model/atomics.hpp"
+#include "model/waiter.hpp"
+
+namespace tine::model {
+namespace {
+
+/// Jobs that a joiner awaits as `help_until_done` does. It then reads their results, and at once
+/// destroys the completion, as returning from a join would.
+class joined_jobs : public scenario {
+ protected:
+  explicit joined_jobs(unsigned jobs) : done_(std::in_place, jobs) {}
+
+  detail::basic_completion<parker, waiter, atomics>& done() { return *done_; }
+
+  void finish(unsigned job) {
+    results_.at(job) = true;
+    done().finish(1);
+  }
+
+  /// Parks until the count has been zero or `interrupted()`.
+  template <std::predicate Interrupted>
+  void park(Interrupted interrupted) {
+    done().watch(spot_);
+    while (done().is_watched() && !interrupted()) spot_.park();
+  }
+
+  void suspend() {
+    waiter self(spot_);
+    if (done().subscribe(self)) self.wait();
+  }
+
+  void leave(unsigned jobs) {
+    for (unsigned job = 0; job < jobs; ++job) require(results_.at(job));
+    done_.reset();
+  }
+
+ private:
+  parker spot_;
+  std::optional<detail::basic_completion<parker, waiter, atomics>> done_;
+  std::array<plain<bool>, 2> results_;
+};
+
+/// The joiner spins, parks or suspends, or gives up parking to suspend.
+class two_thieves final : public joined_jobs {
+ public:
+  two_thieves() : joined_jobs(2) {}
+
+  void run(unsigned thread) override {
+    if (thread < 2) finish(thread);
+    if (thread != 2) return;
+    while (!done().is_done()) {
+      const unsigned manner = choose(3);
+      if (manner == 0) spin();
+      if (manner == 1) park([] { return choose(2) == 0; });
+      if (manner == 2) suspend();
+    }
+    leave(2);
+  }
+};
+
+/// The job waits for something that only the joiner's thread can do.
+class stalled_job final : public joined_jobs {
+ public:
+  stalled_job() : joined_jobs(1) {}
+
+  void run(unsigned thread) override {
+    if (thread == 0) {
+      done().stall();
+      thread_given_up_.pass();
+      finish(0);
+    } else if (thread == 1) {
+      park([this] { return done().is_stalled(); });
+      thread_given_up_.arrive();
+      suspend();
+      leave(1);
+    }
+  }
+
+ private:
+  gate thread_given_up_{1};
+};
+
+/// One thread finishes a child while another shelves a second, which only the joiner can run. The
+/// count may touch zero in between, which clears the joiner's flag.
+class late_child final : public joined_jobs {
+ public:
+  late_child() : joined_jobs(1) {}
+
+  void run(unsigned thread) override {
+    if (thread == 0) finish(0);
+    if (thread == 1) shelve();
+    if (thread == 2) join();
+  }
+
+ private:
+  void shelve() {
+    done().add();
+    const std::scoped_lock held(shelf_lock_);
+    shelved_ = true;
+    done().nudge();
+  }
+
+  bool is_shelved() {
+    const std::scoped_lock held(shelf_lock_);
+    return shelved_;
+  }
+
+  void join() {
+    while (!is_shelved()) park([this] { return is_shelved(); });
+    finish(1);
+    while (!done().is_done()) park([] { return false; });
+    leave(2);
+  }
+
+  mutex shelf_lock_;
+  plain<bool> shelved_;
+};
+
+TEST(CompletionModel, TheJoinerSeesEveryResultAndMayReturnAtOnce) {
+  EXPECT_TRUE(holds<two_thieves>(30'000));
+}
+
+TEST(CompletionModel, AStallWakesAParkedJoiner) { EXPECT_TRUE(holds<stalled_job>(10'000)); }
+
+TEST(CompletionModel, AChildAddedAroundTheLastFinishWakesTheJoiner) {
+  EXPECT_TRUE(holds<late_child>(30'000));
+}
+
+}  // namespace
+}  // namespace tine::model

@@ -1,0 +1,68 @@
+#include "queues/inbox.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <optional>
+
+#include "model/atomics.hpp"
+
+namespace tine::model {
+namespace {
+
+/// Two producers race with a consumer that takes everything, and then closes. The consumer destroys
+/// each node that it gets.
+class inbox_race final : public scenario {
+ public:
+  void run(unsigned thread) override {
+    if (thread < producers_.size()) {
+      produce(producers_.at(thread));
+    } else if (thread == producers_.size()) {
+      inbox_.take_all(receive);
+      inbox_.take_all(receive);
+      inbox_.close(receive);
+      require(inbox_.empty());
+    }
+  }
+
+  void verify() override {
+    for (const producer& each : producers_) require(each.received == each.accepted);
+  }
+
+ private:
+  struct producer;
+
+  struct node {
+    plain<node*> next_in_inbox;
+    plain<producer*> sender;
+  };
+
+  struct producer {
+    std::array<std::optional<node>, 2> nodes;
+    unsigned accepted = 0;
+    unsigned received = 0;
+  };
+
+  void produce(producer& self) {
+    for (std::optional<node>& next : self.nodes) {
+      next.emplace();
+      next->sender = &self;
+      if (inbox_.push(*next)) ++self.accepted;
+    }
+  }
+
+  static void receive(node& taken) {
+    producer* const sender = taken.sender;
+    std::optional<node>& oldest = sender->nodes.at(sender->received++);
+    require(&*oldest == &taken);
+    oldest.reset();
+  }
+
+  detail::inbox<node, atomics> inbox_;
+  std::array<producer, 2> producers_;
+};
+
+TEST(InboxModel, EveryAcceptedNodeArrivesOnceAndInOrder) { EXPECT_TRUE(holds<inbox_race>(30'000)); }
+
+}  // namespace
+}  // namespace tine::model

@@ -1,0 +1,201 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <concepts>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "model/atomics.hpp"
+#include "scheduler/lineage.hpp"
+#include "scheduler/sleep_protocol.hpp"
+#include "tine/queues/work_deque.hpp"
+#include "tine/scheduler/doorbell.hpp"
+
+namespace tine::model {
+
+/// The library's sleep protocol, deques, doorbells and steal records, driven by the steps that
+/// `worker`, `participant`, `lane` and `help_until_done` take. Those classes are not templates, so
+/// a change to their order of steps must be repeated here.
+///
+/// A job is a gate: running it arrives there, and then waits for it to open. Threads never spin
+/// before they sleep, so work that the protocol overlooks ends in a deadlock.
+template <class Atomics>
+class pool {
+ public:
+  struct lane {
+    lane() { rest.parker = &spot; }
+
+    detail::work_deque<gate*, Atomics> deque{2};
+    detail::doorbell<Atomics> bell;
+    detail::lineage<Atomics> ancestry;
+    detail::sleeper<Atomics> rest;
+    detail::basic_parker<Atomics> spot;
+    bool searching = false;
+  };
+
+  /// Threads numbered below `participants` have a lane each.
+  pool(std::size_t seats, std::size_t participants) : storage_(participants), sleep_(*this, seats) {
+    for (lane& each : storage_) lanes_.push_back(&each);
+  }
+
+  lane& operator[](std::size_t thread) { return storage_.at(thread); }
+
+  // What the sleep protocol looks at.
+  [[nodiscard]] std::span<lane* const> lanes() const { return lanes_; }
+  [[nodiscard]] bool has_submissions() const { return submitted_.is_stocked(); }
+  [[nodiscard]] bool has_shelved_jobs() const { return shelved_.is_stocked(); }
+
+  void enter() { sleep_.take_seat(); }
+
+  void leave(lane& self) {
+    self.bell.arm();
+    sleep_.give_up_seat();
+  }
+
+  void submit(gate& job) {
+    submitted_.put(job);
+    sleep_.announce_submission();
+  }
+
+  void shelve(gate& job) {
+    shelved_.put(job);
+    sleep_.announce_stealable();
+  }
+
+  detail::deque_index fork(lane& self, gate& job) {
+    const detail::deque_index position = self.deque.reserve();
+    self.deque.push(position, &job);
+    if (self.bell.must_ring()) sleep_.announce_fork(self);
+    return position;
+  }
+
+  /// Opens the steal record of a job that `awaited` joins.
+  detail::lineage_link take_job_of(lane& self, const void* awaited, detail::lineage_link parent) {
+    const detail::lineage_link link = self.ancestry.open(awaited, parent, self.deque.bottom());
+    self.bell.arm();
+    return link;
+  }
+
+  /// A worker's life.
+  void work(lane& self) {
+    enter();
+    while (true) {
+      gate* job = submitted_.take();
+      if (job == nullptr && has_shelved_jobs() && !sleep_.is_crowded()) job = shelved_.take();
+      if (job == nullptr) job = steal(self, [this](lane&, auto) { return !sleep_.is_crowded(); });
+      set_searching(self, job == nullptr);
+      if (job != nullptr) {
+        execute(*job);
+      } else if (is_stopping()) {
+        break;
+      } else {
+        sleep_.sleep(self.rest, choose(2) == 0, [this] { return is_stopping(); });
+      }
+    }
+    set_searching(self, false);
+    leave(self);
+  }
+
+  /// Runs the descendants of `awaited` until the pool stops.
+  void help(lane& self, const void* awaited) {
+    const auto descends = [awaited](lane& victim, detail::deque_index position) {
+      return victim.ancestry.descends_from(awaited, position);
+    };
+    const auto offers_descendant = [&](lane* victim) {
+      const auto seen = victim->deque.sight();
+      return seen && descends(*victim, seen->position);
+    };
+    while (!is_stopping()) {
+      if (gate* const job = steal(self, descends)) {
+        execute(*job);
+      } else {
+        sleep_.park_joiner(self.rest, awaited, [&] {
+          return is_stopping() || std::ranges::any_of(lanes_, offers_descendant);
+        });
+      }
+    }
+  }
+
+  /// Ends every `work`.
+  void stop_workers() {
+    stopping_.store(true, std::memory_order_release);
+    sleep_.wake_all();
+  }
+
+  /// Ends the `help` of `joiner`, as its job's completion would.
+  void release(lane& joiner) {
+    stopping_.store(true, std::memory_order_release);
+    joiner.spot.unpark();
+  }
+
+ private:
+  /// Stands for a queue whose ends are sequentially consistent. It has room for two jobs.
+  class queue {
+   public:
+    void put(gate& job) {
+      for (atomic<gate*>& slot : slots_) {
+        gate* vacant = nullptr;
+        if (slot.compare_exchange_strong(vacant, &job, std::memory_order_seq_cst)) return;
+      }
+      require(false);
+    }
+
+    gate* take() {
+      for (atomic<gate*>& slot : slots_) {
+        gate* job = slot.load(std::memory_order_seq_cst);
+        if (job != nullptr && slot.compare_exchange_strong(job, nullptr, std::memory_order_seq_cst))
+          return job;
+      }
+      return nullptr;
+    }
+
+    [[nodiscard]] bool is_stocked() const {
+      return std::ranges::any_of(slots_, [](const atomic<gate*>& slot) {
+        return slot.load(std::memory_order_seq_cst) != nullptr;
+      });
+    }
+
+   private:
+    std::array<atomic<gate*>, 2> slots_;
+  };
+
+  static void execute(gate& job) {
+    job.arrive();
+    job.pass();
+  }
+
+  template <std::predicate<lane&, detail::deque_index> Allowed>
+  gate* steal(lane& thief, Allowed allowed) {
+    for (lane* const victim : lanes_) {
+      if (victim == &thief) continue;
+      const auto seen = victim->deque.sight();
+      if (seen && allowed(*victim, seen->position) && victim->deque.steal(*seen)) return seen->item;
+    }
+    return nullptr;
+  }
+
+  void set_searching(lane& self, bool searching) {
+    if (std::exchange(self.searching, searching) == searching) return;
+    if (searching) {
+      self.bell.arm();
+      sleep_.start_searching();
+    } else {
+      sleep_.stop_searching();
+    }
+  }
+
+  [[nodiscard]] bool is_stopping() const { return stopping_.load(std::memory_order_acquire); }
+
+  std::vector<lane> storage_;
+  std::vector<lane*> lanes_;
+  queue submitted_;
+  queue shelved_;
+  atomic<bool> stopping_;
+  detail::sleep_protocol<pool, Atomics> sleep_;
+};
+
+}  // namespace tine::model

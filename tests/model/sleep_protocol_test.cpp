@@ -1,0 +1,176 @@
+// In each scenario a thread makes work and then blocks, keeping its seat, until another has run it.
+
+#include "scheduler/sleep_protocol.hpp"
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <type_traits>
+
+#include "model/atomics.hpp"
+#include "model/pool.hpp"
+
+namespace tine::model {
+namespace {
+
+/// Forks a job and takes it back if it is still there. That may leave the doorbell disarmed.
+template <class Atomics>
+void fork_in_passing(pool<Atomics>& host, unsigned thread, gate& job) {
+  static_cast<void>(host[thread].deque.pop(host.fork(host[thread], job)));
+}
+
+/// A visitor forks one job for each worker, and all of them must run at once.
+template <class Atomics>
+class forks_for_workers final : public scenario {
+ public:
+  explicit forks_for_workers(unsigned workers)
+      : workers_(workers), pool_(workers + 1, workers + 1), job_(workers) {}
+
+  void run(unsigned thread) override {
+    if (thread < workers_) pool_.work(pool_[thread]);
+    if (thread != workers_) return;
+    pool_.enter();
+    if (choose(4) != 0) fork_in_passing(pool_, thread, trifle_);
+    for (unsigned i = 0; i < workers_; ++i) pool_.fork(pool_[thread], job_);
+    job_.pass();
+    pool_.stop_workers();
+  }
+
+ private:
+  unsigned workers_;
+  pool<Atomics> pool_;
+  gate job_;
+  gate trifle_{1};
+};
+
+/// Two threads submit a task each to two workers, and both must run at once, free seats or none.
+template <class Atomics>
+class submissions_for_workers final : public scenario {
+ public:
+  void run(unsigned thread) override {
+    if (thread < 2) {
+      pool_.work(pool_[thread]);
+      return;
+    }
+    if (choose(2) == 0) pool_.enter();
+    pool_.submit(job_);
+    job_.pass();
+    pool_.stop_workers();
+  }
+
+ private:
+  pool<Atomics> pool_{2, 2};
+  gate job_{2};
+};
+
+enum class seat_freed_by { leaving, parking };
+
+/// Two visitors fill the pool, so the worker may take the job of one only once the other has gone.
+template <class Atomics>
+class freed_seat final : public scenario {
+ public:
+  explicit freed_seat(seat_freed_by how) : how_(how) {}
+
+  void run(unsigned thread) override {
+    if (thread == 0) pool_.work(pool_[thread]);
+    if (thread == 1) produce(thread);
+    if (thread != 2) return;
+    pool_.enter();
+    if (how_ == seat_freed_by::parking) pool_.help(pool_[thread], this);
+    pool_.leave(pool_[thread]);
+  }
+
+ private:
+  void produce(unsigned thread) {
+    pool_.enter();
+    if (choose(2) == 0) fork_in_passing(pool_, thread, trifle_);
+    if (choose(4) == 0) {
+      pool_.shelve(job_);
+    } else {
+      pool_.fork(pool_[thread], job_);
+    }
+    job_.pass();
+    pool_.stop_workers();
+    pool_.release(pool_[2]);
+  }
+
+  seat_freed_by how_;
+  pool<Atomics> pool_{2, 3};
+  gate job_{1};
+  gate trifle_{1};
+};
+
+/// With no worker, only the joiner can run what its thief forks, directly or under a further steal
+/// record. A bystander parks too, and so may be the one that arms the thief's doorbell.
+template <class Atomics>
+class descendant_for_joiner final : public scenario {
+ public:
+  void run(unsigned thread) override {
+    if (thread > thief) return;
+    pool_.enter();
+    if (thread == thief) {
+      produce(pool_[thief]);
+    } else {
+      pool_.help(pool_[thread], &joins_.at(thread));
+    }
+  }
+
+ private:
+  static constexpr unsigned joiner = 0;
+  static constexpr unsigned bystander = 1;
+  static constexpr unsigned thief = 2;
+
+  void produce(typename pool<Atomics>::lane& self) {
+    if (choose(2) == 0) fork_in_passing(pool_, thief, unrelated_);
+    const detail::lineage_link link = pool_.take_job_of(self, &joins_[joiner], {});
+    if (choose(4) == 0) pool_.take_job_of(self, &joins_[thief], link);
+    if (choose(4) != 0) fork_in_passing(pool_, thief, trifle_);
+    pool_.fork(self, job_);
+    job_.pass();
+    pool_.release(pool_[joiner]);
+    pool_.release(pool_[bystander]);
+  }
+
+  pool<Atomics> pool_{3, 3};
+  std::array<char, 3> joins_{};
+  gate job_{1};
+  gate trifle_{1};
+  gate unrelated_{2};  // never opens, so a joiner that takes it hangs
+};
+
+template <class Atomics>
+class SleepModel : public testing::Test {
+ protected:
+  /// Without a heavy fence the doorbells never change, which leaves less to explore.
+  static constexpr unsigned executions = std::is_same_v<Atomics, atomics> ? 25'000 : 5'000;
+};
+
+using fence_modes = testing::Types<basic_atomics<true>, basic_atomics<false>>;
+TYPED_TEST_SUITE(SleepModel, fence_modes, );
+
+TYPED_TEST(SleepModel, AForkIsNoticedByTheLastWorkerToSleep) {
+  EXPECT_TRUE(holds<forks_for_workers<TypeParam>>(this->executions, 1U));
+}
+
+TYPED_TEST(SleepModel, AWorkerThatFindsAForkWakesTheNext) {
+  EXPECT_TRUE(holds<forks_for_workers<TypeParam>>(this->executions, 2U));
+}
+
+TYPED_TEST(SleepModel, SubmissionsAreNoticedByWorkersGoingToSleep) {
+  EXPECT_TRUE(holds<submissions_for_workers<TypeParam>>(this->executions));
+}
+
+TYPED_TEST(SleepModel, AVisitorThatLeavesPassesItsSeatOn) {
+  EXPECT_TRUE(holds<freed_seat<TypeParam>>(this->executions, seat_freed_by::leaving));
+}
+
+TYPED_TEST(SleepModel, AJoinerThatParksPassesItsSeatOn) {
+  EXPECT_TRUE(holds<freed_seat<TypeParam>>(this->executions, seat_freed_by::parking));
+}
+
+TYPED_TEST(SleepModel, ANewDescendantWakesAParkedJoiner) {
+  EXPECT_TRUE(holds<descendant_for_joiner<TypeParam>>(this->executions));
+}
+
+}  // namespace
+}  // namespace tine::model
