@@ -1,7 +1,10 @@
 #include "platform/thread.hpp"
 
+#include <link.h>
+
 #include <csignal>
 #include <memory>
+#include <span>
 #include <system_error>
 #include <utility>
 
@@ -29,6 +32,19 @@ sigset_t signals_to_block() noexcept {
   return set;
 }
 
+/// The size of the program's `thread_local` variables, which glibc takes out of each new stack.
+std::size_t thread_local_size() noexcept {
+  const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* total) {
+    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      if (segment.p_type == PT_TLS) *static_cast<std::size_t*>(total) += segment.p_memsz;
+    }
+    return 0;
+  };
+  std::size_t total = 0;
+  dl_iterate_phdr(add, &total);
+  return total;
+}
+
 }  // namespace
 
 thread::thread(std::string name, std::size_t stack_size, std::function<void()> body) {
@@ -36,9 +52,10 @@ thread::thread(std::string name, std::size_t stack_size, std::function<void()> b
   if (name.size() > longest_name) name.resize(longest_name);
   auto start = std::make_unique<launch>(launch{std::move(name), std::move(body)});
 
+  static const std::size_t reserved = thread_local_size();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  int failure = pthread_attr_setstacksize(&attributes, stack_size);
+  int failure = pthread_attr_setstacksize(&attributes, stack_size + reserved);
   if (failure == 0) {
     // The new thread inherits the mask, so there is no moment at which it could take a signal.
     const sigset_t blocked = signals_to_block();

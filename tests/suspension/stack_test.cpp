@@ -96,6 +96,9 @@ TEST_P(deep_task, has_4_mib_of_stack_after_others_have_suspended) {
   on_worker([] { use_stack(4 * mib, this_task::yield); });
 }
 
+/// The C library puts these on each thread's stack, and they must not come out of a task's share.
+[[gnu::used]] thread_local std::array<char, 48 * kib> large_thread_locals;
+
 TEST(stack_size, is_what_a_task_has_on_a_thread_and_on_a_fiber) {
   for (const std::size_t size : {64 * kib, 100 * kib + 1, 24 * mib}) {
     pool host({.workers = 1, .stack_size = size});
