@@ -15,10 +15,12 @@ add_library(tine
   scheduler/cancel_scope.cpp
   scheduler/carrier.cpp
   scheduler/context.cpp
+  scheduler/crew.cpp
   scheduler/fiber.cpp
   scheduler/first_failure.cpp
   scheduler/group_core.cpp
   scheduler/helping.cpp
+  scheduler/local_values.cpp
   scheduler/parker.cpp
   scheduler/participant.cpp
   scheduler/roster.cpp
@@ -31,9 +33,21 @@ add_library(tine
   scheduler/visit.cpp
   scheduler/waiter.cpp
   scheduler/worker.cpp
+  service/admission.cpp
+  service/autosizer.cpp
+  service/callbacks.cpp
   service/default_pool.cpp
+  service/event.cpp
+  service/inspection.cpp
+  service/ledger.cpp
   service/pool.cpp
-  service/posted_task.cpp
+  service/pool_core.cpp
+  service/ranked_queue.cpp
+  service/steward.cpp
+  service/submission.cpp
+  service/validation.cpp
+  service/waiting_room.cpp
+  service/watchdog.cpp
   waiting/blocking.cpp
   waiting/blocking_crew.cpp
   waiting/cancellation.cpp

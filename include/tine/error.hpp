@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <stdexcept>
+#include <string_view>
 
 #include "tine/export.hpp"
 
@@ -13,10 +14,25 @@ class TINE_API error : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A pool refused the work, which has not run. `what()` gives the reason.
+/// Why a pool would not run a task.
+enum class rejection {
+  shut_down,
+  queue_full,
+  rate_limited,
+  filtered,   ///< The pool's filter said no, or threw.
+  discarded,  ///< It was queued, and then made room for a newer one.
+};
+
+/// A pool refused the work, which has not run.
 class TINE_API rejected : public error {
  public:
-  using error::error;
+  /// `what()` names the reason, and adds `detail` if there is any.
+  explicit rejected(rejection why, std::string_view detail = {});
+
+  [[nodiscard]] rejection reason() const noexcept { return reason_; }
+
+ private:
+  rejection reason_;
 };
 
 /// Work was skipped or a wait was ended, because a scope around it was cancelled.

@@ -29,8 +29,8 @@ group_status task_group::wait() {
 group_status task_group::report() {
   std::exception_ptr failure = core_.failure.take();
   core_.skipped.store(false, std::memory_order_relaxed);
-  core_.scope.reset();
-  const bool own_doing = cancel_called_.exchange(false, std::memory_order_relaxed);
+  const bool unexplained = core_.scope.reset() && !failure;  // a `cancel` raced the last `wait`
+  const bool own_doing = cancel_called_.exchange(false, std::memory_order_relaxed) || unexplained;
   awaited_.store(false, std::memory_order_release);
 
   const bool excused = own_doing || core_.is_unwinding();

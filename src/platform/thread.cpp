@@ -47,9 +47,12 @@ std::size_t thread_local_size() noexcept {
 
 }  // namespace
 
+std::string thread_name(std::string_view owner, std::string_view role) {
+  constexpr std::size_t longest = 15;
+  return std::string(owner.substr(0, longest - 1 - role.size())).append("-").append(role);
+}
+
 thread::thread(std::string name, std::size_t stack_size, std::function<void()> body) {
-  constexpr std::size_t longest_name = 15;
-  if (name.size() > longest_name) name.resize(longest_name);
   auto start = std::make_unique<launch>(launch{std::move(name), std::move(body)});
 
   static const std::size_t reserved = thread_local_size();

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <string_view>
 
 #include "tine/platform/pinned.hpp"
 
@@ -12,6 +13,9 @@ namespace tine::detail {
 
 /// The stack of a worker or a fiber unless the pool says otherwise, and of tine's other threads.
 inline constexpr std::size_t default_stack_size = std::size_t{8} << 20U;
+
+/// "owner-role", with the owner's name cut short if the system would otherwise cut the role.
+[[nodiscard]] std::string thread_name(std::string_view owner, std::string_view role);
 
 /// A thread of tine's own. It has a name and a chosen stack size, and blocks every signal but
 /// faults and profiling, so that it takes none that are meant for the program.

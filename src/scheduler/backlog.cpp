@@ -1,6 +1,7 @@
 #include "scheduler/backlog.hpp"
 
 #include <mutex>
+#include <thread>
 
 #include "scheduler/parker.hpp"
 #include "tine/scheduler/group_core.hpp"
@@ -33,28 +34,24 @@ bool shelf::empty() noexcept {
   return jobs_.empty();
 }
 
-bool backlog::try_put(job_ref item, bool refusable) noexcept {
+bool backlog::put(job_ref item, urgency need, bool refusable) noexcept {
   group_core* const group = item.is_child() ? item.child().group : nullptr;
   shelf& target = group != nullptr ? group->children() : forks_;
   job& added = group != nullptr ? static_cast<job&>(item.child()) : item.fork();
   added.is_fork = group == nullptr;
   if (added.is_fork) item.fork().done.mark_shelved();
 
+  const auto must_list = [&] { return target.listed_in_ == nullptr || target.listed_as_ < need; };
   std::unique_lock listing(lock_, std::defer_lock);
   std::unique_lock held(target.lock_);
-  if (target.listed_in_ == nullptr) {
+  if (must_list()) {
     held.unlock();
     listing.lock();
     held.lock();
   }
   // Workers stop only when no shelf is listed, so a late sight of `closed_` loses nothing.
   if (refusable && closed_.load(std::memory_order_relaxed)) return false;
-  if (target.listed_in_ == nullptr) {
-    target.listed_in_ = this;
-    target.used_.store(true, std::memory_order_relaxed);
-    listed_.push_back(target);
-    any_listed_.store(true, std::memory_order_seq_cst);
-  }
+  if (must_list()) enlist(target, need);
   target.jobs_.push_back(added);
   target.stocked_.store(true, std::memory_order_relaxed);
   // Under the lock: after it the child can be taken, and its group may end.
@@ -62,17 +59,18 @@ bool backlog::try_put(job_ref item, bool refusable) noexcept {
   return true;
 }
 
-job_ref backlog::take() noexcept {
-  if (!may_have_jobs()) return {};
+job_ref backlog::take(urgency need) noexcept {
+  if (!may_have_jobs(need)) return {};
+  intrusive_list<shelf>& shelves = list_for(need).shelves;
   const std::scoped_lock listing(lock_);
-  while (shelf* const first = listed_.front()) {
+  while (shelf* const first = shelves.front()) {
     const std::scoped_lock held(first->lock_);
     const job_ref taken = first->pop();
     if (first->jobs_.empty()) {
       unlist(*first);
     } else {
       intrusive_list<shelf>::erase(*first);
-      listed_.push_back(*first);
+      shelves.push_back(*first);
     }
     if (taken) return taken;
   }
@@ -80,12 +78,19 @@ job_ref backlog::take() noexcept {
 }
 
 void backlog::forget(shelf& dying) noexcept {
-  std::unique_lock held(dying.lock_);
-  backlog* const owner = dying.listed_in_;
-  if (owner == nullptr) return;
-  held.unlock();
-  const std::scoped_lock listing(owner->lock_);
-  if (dying.listed_in_ != nullptr) owner->unlist(dying);
+  while (true) {
+    // Holding this keeps the shelf listed, and so the pool alive. It is the wrong order, hence
+    // `try`.
+    std::unique_lock held(dying.lock_);
+    backlog* const owner = dying.listed_in_;
+    if (owner == nullptr) return;
+    if (const std::unique_lock listing(owner->lock_, std::try_to_lock); listing) {
+      owner->unlist(dying);
+      return;
+    }
+    held.unlock();
+    std::this_thread::yield();
+  }
 }
 
 void backlog::close() noexcept {
@@ -93,10 +98,21 @@ void backlog::close() noexcept {
   closed_.store(true, std::memory_order_relaxed);
 }
 
+void backlog::enlist(shelf& added, urgency need) noexcept {
+  list_for(need).in_use.store(true,
+                              std::memory_order_seq_cst);  // first, so that it is never unseen
+  if (added.listed_in_ != nullptr) unlist(added);
+  list_for(need).shelves.push_back(added);
+  added.listed_in_ = this;
+  added.listed_as_ = need;
+  added.used_.store(true, std::memory_order_relaxed);
+}
+
 void backlog::unlist(shelf& listed) noexcept {
+  list& from = list_for(listed.listed_as_);
   intrusive_list<shelf>::erase(listed);
   listed.listed_in_ = nullptr;
-  if (listed_.empty()) any_listed_.store(false, std::memory_order_seq_cst);
+  if (from.shelves.empty()) from.in_use.store(false, std::memory_order_seq_cst);
 }
 
 }  // namespace tine::detail

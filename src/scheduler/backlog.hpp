@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <atomic>
+#include <cstddef>
 
 #include "tine/platform/atomics.hpp"
 #include "tine/platform/spin_lock.hpp"
@@ -12,19 +14,16 @@ namespace tine::detail {
 /// a shelf or to choose one: filling and emptying a listed shelf takes that shelf's lock alone.
 class alignas(cache_line) backlog {
  public:
-  /// Shelves a job that was in a deque, or a child added from inside the pool.
-  void put(job_ref item) noexcept { try_put(item, false); }
+  /// Shelves a job. Returns false, if it is `refusable`, once the workers may have stopped.
+  bool put(job_ref item, urgency need, bool refusable = false) noexcept;
 
-  /// Shelves a child added from outside. Returns false if the workers may have stopped.
-  [[nodiscard]] bool put_from_outside(job_ref child) noexcept { return try_put(child, true); }
-
-  /// Takes a job from each shelf in turn.
-  [[nodiscard]] job_ref take() noexcept;
+  /// Takes a job from each shelf in turn, of those listed with `need`.
+  [[nodiscard]] job_ref take(urgency need) noexcept;
 
   [[nodiscard]] bool take_back(fork_job& job) noexcept { return forks_.take_back(job); }
 
-  [[nodiscard]] bool may_have_jobs() const noexcept {
-    return any_listed_.load(std::memory_order_seq_cst);
+  [[nodiscard]] bool may_have_jobs(urgency need) const noexcept {
+    return lists_[static_cast<std::size_t>(need)].in_use.load(std::memory_order_seq_cst);
   }
 
   /// Unlists a shelf that is about to be destroyed. None is listed once its pool has shut down, so
@@ -34,13 +33,18 @@ class alignas(cache_line) backlog {
   void close() noexcept;
 
  private:
-  bool try_put(job_ref item, bool refusable) noexcept;
+  struct list {
+    std::atomic<bool> in_use{false};
+    intrusive_list<shelf> shelves;
+  };
+
+  list& list_for(urgency need) noexcept { return lists_[static_cast<std::size_t>(need)]; }
+  void enlist(shelf& added, urgency need) noexcept;
   void unlist(shelf& listed) noexcept;
 
-  std::atomic<bool> any_listed_{false};
+  std::array<list, 2> lists_;
   std::atomic<bool> closed_{false};
   spin_lock lock_;
-  intrusive_list<shelf> listed_;
   shelf forks_;
 };
 

@@ -16,21 +16,24 @@ void cancel_scope::inherit(cancel_scope* parent) {
 }
 
 void cancel_scope::cancel() noexcept {
-  std::unique_lock held(lock_);
-  if (cancelled_.exchange(true, std::memory_order_relaxed)) return;
-  cancel_epoch.fetch_add(1, std::memory_order_release);  // pairs with `stop_requested`
-  const auto own = ref_ptr<cancel_node>::share(node_);
-  held.unlock();  // this scope may be gone from here on
-  if (own) own->cancel();
+  if (const ref_ptr<cancel_node> own = begin_cancel()) own->cancel();  // this scope may be gone
 }
 
-void cancel_scope::reset() noexcept {
-  if (!cancelled_.load(std::memory_order_relaxed)) return;
+ref_ptr<cancel_node> cancel_scope::begin_cancel() noexcept {
+  const std::scoped_lock held(lock_);
+  if (cancelled_.exchange(true, std::memory_order_relaxed)) return {};
+  cancel_epoch.fetch_add(1, std::memory_order_release);  // pairs with `stop_requested`
+  return ref_ptr<cancel_node>::share(node_);
+}
+
+bool cancel_scope::reset() noexcept {
   std::unique_lock held(lock_);
-  cancelled_.store(false, std::memory_order_relaxed);
+  if (!cancelled_.exchange(false, std::memory_order_relaxed)) return false;
+  clear_at_.store(0, std::memory_order_relaxed);
   const auto old = ref_ptr<cancel_node>::adopt(std::exchange(node_, nullptr));
   held.unlock();
   if (old) old->end();
+  return true;
 }
 
 void cancel_scope::end() noexcept {
@@ -63,13 +66,20 @@ std::stop_token cancel_scope::stop_token() { return node()->stop_token(); }
 
 bool cancel_scope::ask_upwards(std::uint64_t epoch) noexcept {
   cancel_scope* clear = this;
-  for (; clear != nullptr && clear->clear_at_.load(std::memory_order_relaxed) != epoch;
-       clear = clear->parent_) {
-    if (clear->cancelled_.load(std::memory_order_relaxed)) return true;
-    if (clear->inherited_ != nullptr && clear->inherited_->is_cancelled()) return true;
+  for (; clear != nullptr; clear = clear->parent_) {
+    const std::uint64_t known = clear->clear_at_.load(std::memory_order_relaxed);
+    if (known == epoch) break;
+    if (known == stopped || clear->cancelled_.load(std::memory_order_relaxed) ||
+        (clear->inherited_ != nullptr && clear->inherited_->is_cancelled())) {
+      // A flag shows before its epoch does, so a slower thread may be about to record "clear".
+      if (clear != this || known != stopped) clear_at_.store(stopped, std::memory_order_relaxed);
+      return true;
+    }
   }
   for (cancel_scope* scope = this; scope != clear; scope = scope->parent_) {
-    scope->clear_at_.store(epoch, std::memory_order_relaxed);
+    std::uint64_t known = scope->clear_at_.load(std::memory_order_relaxed);
+    if (known < epoch)
+      scope->clear_at_.compare_exchange_strong(known, epoch, std::memory_order_relaxed);
   }
   return false;
 }

@@ -9,8 +9,10 @@ constinit const context root_context{};
 constinit thread_local thread_position here{nullptr, &root_context};
 
 context_frame::context_frame(cancel_scope* scope) noexcept
-    : context_frame(
-          context{.scope = scope, .ancestry = here.context->ancestry, .fp = fp_mode::current()}) {}
+    : context_frame(context{.scope = scope,
+                            .locals = here.context->locals,
+                            .ancestry = here.context->ancestry,
+                            .fp = fp_mode::current()}) {}
 
 // Not inlined, so that the mark is below the frame that holds this object.
 [[gnu::noinline]] context_frame::context_frame(const context& inherited) noexcept

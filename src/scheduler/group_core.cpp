@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <optional>
+#include <utility>
 
 #include "platform/own_state.hpp"
 #include "scheduler/helping.hpp"
@@ -35,12 +36,14 @@ bool is_working_in(const scheduler& host) noexcept {
     : scope(ends_within_context(this, mark) ? current_scope() : nullptr),
       host_(host),
       inherited_{.scope = &scope,
+                 .locals = here.context->locals,
                  .group = this,
                  .stack_mark = mark,
                  .unwinding = exceptions_in_flight(),
                  .fp = fp_mode::current()} {
   if (!ends_within_context(this, mark)) {
     scope.inherit(current_scope());
+    kept_locals_ = local_values::pointer::share(inherited_.locals);
   } else if (is_working_in(host)) {
     home_ = here.context;
     inherited_.ancestry = home_->ancestry;
@@ -48,25 +51,28 @@ bool is_working_in(const scheduler& host) noexcept {
 }
 
 void group_core::add_slowly(child_job& child) {
-  scheduler& host = host_;  // this group may end as soon as the child is shelved
   try {
     if (may_use_deque()) {
       here.lane->deque.reserve();
       push(*here.lane, child);
       return;
     }
+    if (const local_values* const locals = here.context->locals; locals != inherited_.locals) {
+      child.locals =
+          locals != nullptr ? local_values::pointer::share(locals) : local_values::none();
+    }
     done.add();
-    if (host.is_entered()) {
-      host.shelves.put(job_ref(child));
-    } else if (!host.shelves.put_from_outside(job_ref(child))) {
+    // This group may end as soon as the child is shelved.
+    if (participant* const own = participant::held_in(host_); own != nullptr && own->is_entered()) {
+      shelve(*own, job_ref(child));
+    } else if (!host_.shelve_from_outside(job_ref(child))) {
       done.finish(1);
-      throw rejected("tine: the pool has been shut down");
+      throw rejected(rejection::shut_down);
     }
   } catch (...) {
     child.consume(child, false);
     throw;
   }
-  host.sleep.announce_stealable();
 }
 
 /// At home, `inherited_` is already the context that a child needs.
@@ -140,6 +146,8 @@ inline child_job* group_core::pop_own(participant& self, deque_index floor) noex
 }
 
 inline void group_core::run(child_job& child) noexcept {
+  if (child.locals) [[unlikely]]
+    return run_with_own_locals(child);
   const bool wanted = !scope.stop_requested();
   if (!wanted) [[unlikely]]
     skipped.store(true, std::memory_order_relaxed);
@@ -149,6 +157,13 @@ inline void group_core::run(child_job& child) noexcept {
     failure.record_current();
     scope.cancel();
   }
+}
+
+[[gnu::noinline]] void group_core::run_with_own_locals(child_job& child) noexcept {
+  const local_values::pointer own = std::move(child.locals);
+  context_frame frame(&scope);
+  frame.set_locals(own.get());
+  run(child);
 }
 
 bool group_core::is_unwinding() const noexcept {

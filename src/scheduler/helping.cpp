@@ -16,8 +16,8 @@ namespace {
 bool never_interrupted(participant& /*self*/) { return false; }
 
 void park_joiner(participant& self, completion& awaited, shelf* children) noexcept {
-  // Some of the awaited jobs may be in our own deque, under others that we must not run.
-  hand_off_jobs(self);
+  // What we await may need jobs in our own deques, buried under others or in another pool.
+  hand_off_jobs(false);
   awaited.watch(*self.rest.parker);
   self.host.sleep.park_joiner(self.rest, &awaited, [&] {
     return !awaited.is_watched() || awaited.is_stalled() ||
@@ -68,19 +68,21 @@ void help_until_done(participant& self, completion& awaited, shelf* children) no
 }
 
 void wait_until_done(completion& awaited) noexcept {
-  waiter self(waiter::unfailing{});
+  waiter self(waiter::unfailing{"a join or a group"});
   if (awaited.subscribe(self)) self.wait();
 }
 
 void shelve(participant& self, job_ref job) noexcept {
-  self.host.shelves.put(job);
-  self.host.sleep.announce_stealable();
+  self.host.shelve(job, self.usual_urgency());
 }
 
-void hand_off_jobs(participant& self) noexcept {
-  // From the top, as a thief would, so that no open join's position is ever used again.
-  while (const auto seen = self.deque.sight()) {
-    if (self.deque.steal(*seen)) shelve(self, seen->item);
+void hand_off_jobs(bool is_waiting) noexcept {
+  for (participant* own = participant::first_held(); own != nullptr; own = own->next_held()) {
+    const urgency need = is_waiting ? urgency::at_once : own->usual_urgency();
+    // From the top, as a thief would, so that no open join's position is ever used again.
+    while (const auto seen = own->deque.sight()) {
+      if (own->deque.steal(*seen)) own->host.shelve(seen->item, need);
+    }
   }
 }
 

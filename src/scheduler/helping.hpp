@@ -17,7 +17,8 @@ void wait_until_done(completion& awaited) noexcept;
 /// Moves a job that `self` has taken from its own deque to where idle workers will find it.
 void shelve(participant& self, job_ref job) noexcept;
 
-/// Shelves everything in `self`'s deque.
-void hand_off_jobs(participant& self) noexcept;
+/// Shelves everything in the calling thread's deques, in every pool. If the running task
+/// `is_waiting`, those jobs need no seat.
+void hand_off_jobs(bool is_waiting) noexcept;
 
 }  // namespace tine::detail

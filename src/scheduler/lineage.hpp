@@ -23,14 +23,15 @@ namespace tine::detail {
 ///    reading the fields, so it follows no link into a later use of the record.
 ///  - The answer counts only if the steal that follows succeeds. Then the job was in the deque all
 ///    along, so the record that it was pushed under stayed open, and every record opened since has
-///    a `base` above the job and is refused.
+///    a `base` above the job and is passed over.
 template <class Atomics = native_atomics>
 class lineage {
  public:
   /// For the owner: jobs at `base` and above descend from `awaited`, and from `parent` before it.
   /// May throw `bad_alloc`.
   lineage_link open(const void* awaited, lineage_link parent, deque_index base) {
-    if (depth_ == records_.size()) records_.emplace_back();
+    if (depth_ == records_.size())
+      records_.emplace_back(innermost_.load(std::memory_order_relaxed));
     record& opened = records_[depth_++];
     // Release: whoever reads one of these also sees that the record's last use was closed.
     opened.awaited.store(awaited, std::memory_order_release);
@@ -44,7 +45,7 @@ class lineage {
   /// For the owner: closes the innermost record, before its job's completion is published.
   void close() noexcept {
     record& closed = records_[--depth_];
-    innermost_.store(depth_ == 0 ? nullptr : &records_[depth_ - 1], std::memory_order_release);
+    innermost_.store(closed.outer, std::memory_order_release);
     closed.generation.store(closed.generation.load(std::memory_order_relaxed) + 1,
                             std::memory_order_relaxed);
   }
@@ -52,8 +53,10 @@ class lineage {
   /// Whether the job just sighted at `position` descends from `awaited`. It may wrongly say no.
   [[nodiscard]] bool descends_from(const void* awaited, deque_index position) const noexcept {
     const record* current = innermost_.load(std::memory_order_acquire);
-    if (current == nullptr || current->base.load(std::memory_order_relaxed) > position)
-      return false;
+    while (current != nullptr && current->base.load(std::memory_order_relaxed) > position) {
+      current = current->outer;
+    }
+    if (current == nullptr) return false;
     std::uint64_t generation = current->generation.load(std::memory_order_relaxed);
     while (current != nullptr) {
       const bool found = current->awaited.load(std::memory_order_acquire) == awaited;
@@ -72,6 +75,9 @@ class lineage {
   using atomic = typename Atomics::template atomic<T>;
 
   struct record {
+    explicit record(const record* around) : outer(around) {}
+
+    const record* outer;  // in this deque
     atomic<std::uint64_t> generation{0};
     atomic<const void*> awaited{nullptr};
     atomic<const record*> parent{nullptr};

@@ -7,7 +7,7 @@
 namespace tine::detail {
 namespace {
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local participant* first_held = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local participant* held_here = nullptr;
 
 }  // namespace
 
@@ -16,19 +16,21 @@ void lane::ring() noexcept {
   self.host.sleep.announce_fork(self);
 }
 
+participant* participant::first_held() noexcept { return held_here; }
+
 participant* participant::held_in(const scheduler& pool) noexcept {
-  participant* held = first_held;
+  participant* held = held_here;
   while (held != nullptr && &held->host != &pool) held = held->next_held_;
   return held;
 }
 
 void participant::attach(parker& own) noexcept {
   if (rest.parker != &own) rest.parker = &own;  // a store would evict a line that thieves read
-  next_held_ = std::exchange(first_held, this);
+  next_held_ = std::exchange(held_here, this);
 }
 
 void participant::detach() noexcept {
-  participant** link = &first_held;
+  participant** link = &held_here;
   while (*link != this) link = &(*link)->next_held_;
   *link = next_held_;
 }

@@ -7,6 +7,7 @@
 #include "scheduler/lineage.hpp"
 #include "scheduler/sleep_protocol.hpp"
 #include "tine/scheduler/lane.hpp"
+#include "tine/scheduler/shelf.hpp"
 
 namespace tine::detail {
 
@@ -16,12 +17,17 @@ class scheduler;
 /// others. None is freed before the pool is, so other threads may read one at any time.
 class participant : public lane {
  public:
-  enum class tenancy : std::uint8_t { vacant, held, held_while_closing, closed };
+  enum class tenancy : std::uint8_t { worker, vacant, held, held_while_closing, closed };
 
-  participant(scheduler& pool, std::size_t position) : host(pool), index(position) {}
+  participant(scheduler& pool, tenancy initial, std::uint64_t seed)
+      : host(pool), tenant(initial), random_(seed) {}
 
   /// The calling thread's participant in `pool`, if it has one.
   [[nodiscard]] static participant* held_in(const scheduler& pool) noexcept;
+
+  /// The calling thread's participants, in all pools.
+  [[nodiscard]] static participant* first_held() noexcept;
+  [[nodiscard]] participant* next_held() const noexcept { return next_held_; }
 
   /// The participant that the calling thread is working as. It must be inside a pool.
   [[nodiscard]] static participant& current() noexcept {
@@ -38,6 +44,12 @@ class participant : public lane {
   void leave() noexcept;
   [[nodiscard]] bool is_entered() const noexcept { return entered_ != 0; }
 
+  /// For the jobs that this thread shelves while it goes on working.
+  [[nodiscard]] urgency usual_urgency() const noexcept {
+    const bool is_worker = tenant.load(std::memory_order_relaxed) == tenancy::worker;
+    return is_worker ? urgency::at_once : urgency::when_seated;
+  }
+
   /// A pseudo-random number below `bound`.
   [[nodiscard]] std::size_t pick(std::size_t bound) noexcept {
     random_ = random_ * 6364136223846793005U + 1442695040888963407U;  // Knuth's MMIX generator
@@ -45,19 +57,18 @@ class participant : public lane {
   }
 
   alignas(cache_line) scheduler& host;
-  const std::size_t index;
   lineage<> ancestry;
   sleeper<os_atomics> rest;
 
   // The rest is rarely read by other threads.
-  alignas(cache_line) std::atomic<tenancy> tenant{tenancy::held};
+  alignas(cache_line) std::atomic<tenancy> tenant;
   std::atomic<std::uint64_t> steals{0};
   std::size_t visits = 0;  ///< Open visits on this thread, including those of suspended tasks.
 
  private:
   std::size_t entered_ = 0;
   participant* next_held_ = nullptr;
-  std::uint64_t random_ = index;
+  std::uint64_t random_;
 };
 
 }  // namespace tine::detail

@@ -1,6 +1,7 @@
 #include "scheduler/roster.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -21,20 +22,16 @@ bool change_tenancy(participant& visitor, tenancy from, tenancy to) noexcept {
 
 }  // namespace
 
-participant& roster::add_worker() {
-  participant& added = add();
-  ++workers_;
-  return added;
-}
+participant& roster::add_worker() { return add(tenancy::worker); }
 
 participant& roster::admit_visitor() {
-  const std::span<participant* const> known = visitors();
+  const std::span<participant* const> known = all();
   for (std::size_t tried = 0; tried < known.size(); ++tried, ++last_vacancy) {
     if (last_vacancy >= known.size()) last_vacancy = 0;
     participant& candidate = *known[last_vacancy];
     if (change_tenancy(candidate, tenancy::vacant, tenancy::held)) return candidate;
   }
-  return add();
+  return add(tenancy::held);
 }
 
 bool roster::try_vacate(participant& visitor) noexcept {
@@ -44,7 +41,8 @@ bool roster::try_vacate(participant& visitor) noexcept {
 void roster::close() noexcept {
   const std::scoped_lock held(mutex_);
   if (std::exchange(closed_, true)) return;
-  for (participant* const visitor : visitors()) {
+  for (participant* const visitor : all()) {
+    if (visitor->tenant.load(std::memory_order_relaxed) == tenancy::worker) continue;
     while (!change_tenancy(*visitor, tenancy::vacant, tenancy::closed) &&
            !change_tenancy(*visitor, tenancy::held, tenancy::held_while_closing)) {
     }
@@ -52,28 +50,19 @@ void roster::close() noexcept {
 }
 
 bool roster::has_visitors() const noexcept {
-  return std::ranges::any_of(visitors(), [](const participant* visitor) {
-    return visitor->tenant.load(std::memory_order_acquire) != tenancy::closed;
+  return std::ranges::any_of(all(), [](const participant* visitor) {
+    return visitor->tenant.load(std::memory_order_acquire) == tenancy::held_while_closing;
   });
 }
 
-participant& roster::add() {
+participant& roster::add(tenancy initial) {
   const std::scoped_lock held(mutex_);
-  if (closed_) throw rejected("tine: the pool has been shut down");
-  const std::size_t index = owned_.size();
-  if (index == most_participants) {
+  if (closed_ && initial != tenancy::worker) throw rejected(rejection::shut_down);
+  if (all().size() == most_participants) {
     throw error("tine: more than " + std::to_string(most_participants) +
                 " threads are inside one pool");
   }
-  if (arrays_.empty() || index == arrays_.back().size()) {
-    std::vector<participant*> larger(2 * index + 8);
-    std::ranges::copy(all(), larger.begin());
-    entries_.store(arrays_.emplace_back(std::move(larger)).data(), std::memory_order_release);
-  }
-  participant& added = *owned_.emplace_back(std::make_unique<participant>(host_, index));
-  arrays_.back()[index] = &added;
-  size_.store(index + 1, std::memory_order_seq_cst);
-  return added;
+  return list_.add(std::make_unique<participant>(host_, initial, all().size()));
 }
 
 }  // namespace tine::detail

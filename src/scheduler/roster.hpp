@@ -1,12 +1,10 @@
 #pragma once
 
-#include <atomic>
 #include <cstddef>
-#include <memory>
 #include <mutex>
 #include <span>
-#include <vector>
 
+#include "platform/growing_list.hpp"
 #include "scheduler/participant.hpp"
 
 namespace tine::detail {
@@ -19,13 +17,8 @@ class roster : pinned {
 
   explicit roster(scheduler& host) noexcept : host_(host) {}
 
-  [[nodiscard]] std::span<participant* const> all() const noexcept {
-    // Sequentially consistent, so that the sleep protocol misses no lane that has had a push.
-    const std::size_t size = size_.load(std::memory_order_seq_cst);
-    return {entries_.load(std::memory_order_acquire), size};
-  }
+  [[nodiscard]] std::span<participant* const> all() const noexcept { return list_.all(); }
 
-  /// Adds a worker's participant. All workers are added before the first visitor comes.
   participant& add_worker();
 
   /// Finds or adds a vacant participant. Throws `rejected` once closed, and `error` at the limit.
@@ -42,21 +35,12 @@ class roster : pinned {
   [[nodiscard]] bool has_visitors() const noexcept;
 
  private:
-  [[nodiscard]] std::span<participant* const> visitors() const noexcept {
-    return all().subspan(workers_);
-  }
+  participant& add(participant::tenancy initial);
 
-  participant& add();
-
-  std::atomic<participant* const*> entries_{nullptr};
-  std::atomic<std::size_t> size_{0};
-  std::size_t workers_ = 0;
+  growing_list<participant> list_;
   scheduler& host_;
-
   std::mutex mutex_;
   bool closed_ = false;
-  std::vector<std::unique_ptr<participant>> owned_;
-  std::vector<std::vector<participant*>> arrays_;  // outgrown ones may still be read
 };
 
 }  // namespace tine::detail

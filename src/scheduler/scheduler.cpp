@@ -1,74 +1,60 @@
 #include "scheduler/scheduler.hpp"
 
 #include <algorithm>
-#include <string>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
+
+#include "scheduler/cancel_node.hpp"
 
 namespace tine::detail {
-
-scheduler::scheduler(std::size_t worker_count) : sleep(*this, worker_count) {
-  workers.reserve(worker_count);
-  while (workers.size() < worker_count) {
-    workers.push_back(std::make_unique<worker>(participants.add_worker()));
-  }
-}
-
-void scheduler::start(std::size_t stack_size) {
-  for (const std::unique_ptr<worker>& own : workers) {
-    const std::string name = "tine-" + std::to_string(own->self.index);
-    threads_.emplace_back(name, stack_size, [this, stack_size, started = own.get()] {
-      started->main(stack_size);
-      const std::scoped_lock held(progress_lock_);
-      if (--running_threads_ == 0) progress_.notify_all();
-    });
-    const std::scoped_lock held(progress_lock_);
-    ++running_threads_;
-  }
-}
-
-void scheduler::shutdown() noexcept {
-  const auto until = [this](auto reached) { await(waiter::unfailing{}, reached); };
-  const auto idle = [this] { return is_idle(); };
-
-  injected.close();
-  until(idle);
-  participants.close();
-  until([this] { return !participants.has_visitors(); });
-  until(idle);
-
-  // From here on only a worker can add work, and it does not stop while it sees any.
-  workers.front()->spawned.close();
-  shelves.close();
-  stopping_.store(true, std::memory_order_release);
-  sleep.wake_all();
-  until([this] { return running_threads_ == 0 && is_idle(); });
-
-  const std::scoped_lock held(threads_mutex_);
-  threads_.clear();
-}
-
-void scheduler::wait_idle() {
-  throw_if_cancelled();
-  if (await(wait_options{}, [this] { return is_idle(); }) == wake_reason::cancelled) {
-    throw_cancelled();
-  }
-}
 
 bool scheduler::accept(task& added, task::origin from) noexcept {
   worker* const caller = worker::current();
   worker* const own = caller != nullptr && &caller->self.host == this ? caller : nullptr;
-  bool queued = from == task::origin::spawned && own != nullptr && own->spawned.push(added);
-  if (!queued) queued = injected.push(added);
-  if (!queued && (from == task::origin::continued || is_entered())) {
-    queued = (own != nullptr ? own : workers.front().get())->spawned.push(added);  // draining
+  std::optional<doorstop> outsider;
+  if (own == nullptr) outsider.emplace(*this);
+
+  const bool in_order = source_.load(std::memory_order_relaxed) == nullptr &&
+                        (own == nullptr || from != task::origin::spawned);
+  if (!in_order || !injected.push(added)) {
+    const bool draining = in_order || injected.is_closed();
+    if (draining && from != task::origin::continued && !is_entered()) return false;
+    if (!(own != nullptr ? own->spawned : late).push(added)) return false;
   }
-  if (queued) sleep.announce_submission();
-  return queued;
+  sleep.announce_submission();
+  return true;
+}
+
+void scheduler::shelve(job_ref job, urgency need) noexcept {
+  shelves.put(job, need);
+  need == urgency::at_once ? sleep.announce_submission() : sleep.announce_stealable();
+}
+
+bool scheduler::shelve_from_outside(job_ref child) noexcept {
+  const doorstop outsider(*this);
+  if (!shelves.put(child, urgency::at_once, true)) return false;
+  sleep.announce_submission();
+  return true;
+}
+
+bool scheduler::has_injected_tasks() noexcept {
+  const task_source* const source = source_.load(std::memory_order_seq_cst);
+  return injected.may_have_tasks() || late.may_have_tasks() ||
+         (source != nullptr && source->best_priority() != task_source::nothing);
+}
+
+bool scheduler::has_tasks() noexcept {
+  return has_injected_tasks() || std::ranges::any_of(workers.all(), [](worker* one) {
+           return one->spawned.may_have_tasks();
+         });
 }
 
 void scheduler::count_finished(std::atomic<std::uint64_t>& counter) noexcept {
   // Sequentially consistent, like `watchers_`: either we see the watcher or it sees this count.
   counter.fetch_add(1, std::memory_order_seq_cst);
-  if (watchers_.load(std::memory_order_seq_cst) == 0 || has_submissions()) return;
+  if (watchers_.load(std::memory_order_seq_cst) == 0 || has_tasks()) return;
   const std::scoped_lock held(progress_lock_);
   if (is_idle()) progress_.notify_all();
 }
@@ -80,23 +66,91 @@ void scheduler::see_off(participant& visitor) noexcept {
   progress_.notify_all();
 }
 
+void scheduler::report_progress() noexcept {
+  const std::scoped_lock held(progress_lock_);
+  progress_.notify_all();
+}
+
 bool scheduler::is_entered() const noexcept {
   const participant* const own = participant::held_in(*this);
   return own != nullptr && own->is_entered();
 }
 
-bool scheduler::has_submissions() noexcept {
-  return injected.may_have_tasks() ||
-         std::ranges::any_of(workers, [](auto& own) { return own->spawned.may_have_tasks(); });
+void scheduler::wait_idle() {
+  throw_if_cancelled();
+  const wake_reason why = await(wait_options{.what = "a pool"}, [this] { return is_idle(); });
+  if (why == wake_reason::cancelled) throw_cancelled();
+}
+
+void scheduler::close() noexcept {
+  injected.close();
+  report_progress();  // closing looks like a task for a moment, which may have hidden an idle one
+}
+
+bool scheduler::drain(deadline until) {
+  const auto in_time = [&](auto reached) {
+    const wait_options timed{.until = until, .cancellable = false, .what = "a pool"};
+    return (until == never ? await(waiter::unfailing{timed.what}, reached)
+                           : await(timed, reached)) != wake_reason::timed_out;
+  };
+  const auto idle = [this] { return is_idle(); };
+  if (!in_time(idle)) return false;
+  participants.close();  // only now, since a task may come back in by way of another pool
+  return in_time([this] { return !participants.has_visitors(); }) && in_time(idle);
+}
+
+std::size_t scheduler::withdraw_queued() noexcept {
+  intrusive_list<task> queued;
+  injected.claim_withdrawable(queued);
+  late.claim_withdrawable(queued);
+  for (worker* const one : workers.all()) one->spawned.claim_withdrawable(queued);
+  std::size_t count = 0;
+  for (; task* const one = queued.pop_front(); ++count) {
+    one->run_in_context();
+    count_finished(withdrawn);
+  }
+  return count;
+}
+
+void scheduler::cancel_exposed() {
+  for (worker* const one : workers.all()) {
+    std::vector<ref_ptr<cancel_node>> nodes;  // cancelled with no lock held: that runs callbacks
+    one->activities.for_each([&](const activity& started) {
+      if (started.scope != nullptr) nodes.emplace_back() = started.scope->begin_cancel();
+    });
+    for (const ref_ptr<cancel_node>& node : nodes) {
+      if (node) node->cancel();
+    }
+  }
+}
+
+void scheduler::shutdown() noexcept {
+  close();
+  drain(never);
+
+  // From here on only a worker can add work, and it does not stop while it sees any.
+  late.close();
+  shelves.close();
+  report_progress();
+  workers.stop();
+  await(waiter::unfailing{"a pool"}, [this] { return workers.has_stopped() && is_idle(); });
+  workers.join();
+
+  for (const holders& shard : doorstops_.all()) {
+    while (shard.count.load(std::memory_order_acquire) != 0) std::this_thread::yield();
+  }
 }
 
 /// Both sums only grow, and the first is never the greater. So if it is read first and they are
 /// equal, they were equal at the moment between.
 bool scheduler::is_idle() noexcept {
   std::uint64_t ended = withdrawn.load(std::memory_order_seq_cst);
-  for (const auto& own : workers) ended += own->finished.load(std::memory_order_seq_cst);
-  std::uint64_t admitted = injected.admitted();
-  for (const auto& own : workers) admitted += own->spawned.admitted();
+  for (const worker* const one : workers.all())
+    ended += one->finished.load(std::memory_order_seq_cst);
+  std::uint64_t admitted = injected.admitted() + late.admitted();
+  for (worker* const one : workers.all()) admitted += one->spawned.admitted();
+  if (task_source* const source = source_.load(std::memory_order_seq_cst))
+    admitted += source->admitted();
   return ended == admitted;
 }
 

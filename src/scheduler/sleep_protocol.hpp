@@ -63,6 +63,11 @@ class sleep_protocol {
 
   // Seats. A thread arms its own bell before it stops running jobs.
 
+  void set_seats(std::size_t number) noexcept {
+    seats_.store(number, std::memory_order_seq_cst);
+    relieve();
+  }
+
   void take_seat() noexcept { change(seated); }
 
   void give_up_seat() noexcept {
@@ -78,7 +83,13 @@ class sleep_protocol {
   }
 
   /// Whether more threads are seated than there are seats, so that a worker must not steal.
-  [[nodiscard]] bool is_crowded() const noexcept { return count(census(), seated) > seats_; }
+  [[nodiscard]] bool is_crowded() const noexcept { return count(census(), seated) > seats(); }
+
+  /// Whether no thread is working in the pool, or in the middle of a join there.
+  [[nodiscard]] bool is_quiet() const noexcept {
+    const std::uint64_t now = census();
+    return count(now, seated) == 0 && count(now, parked) == 0;
+  }
 
   // New work. It has been queued by a sequentially consistent operation.
 
@@ -158,15 +169,6 @@ class sleep_protocol {
     return true;
   }
 
-  void wake_all() noexcept {
-    const std::scoped_lock held(mutex_);
-    while (sleeper<Atomics>* const worker = sleepers_.front()) {
-      rouse(*worker);
-      basic_parker<Atomics>* const spot = worker->parker;
-      spot->unpark();
-    }
-  }
-
  private:
   using mutex = typename Atomics::mutex;
 
@@ -185,7 +187,11 @@ class sleep_protocol {
   }
 
   [[nodiscard]] bool has_free_seat(std::uint64_t census) const noexcept {
-    return count(census, seated) < seats_;
+    return count(census, seated) < seats();
+  }
+
+  [[nodiscard]] std::size_t seats() const noexcept {
+    return seats_.load(std::memory_order_seq_cst);
   }
 
   [[nodiscard]] std::uint64_t census() const noexcept {
@@ -263,7 +269,7 @@ class sleep_protocol {
   }
 
   Pool& pool_;
-  std::size_t seats_;
+  typename Atomics::template atomic<std::size_t> seats_;
   bool bells_can_rest_;
   alignas(cache_line) typename Atomics::template atomic<std::uint64_t> census_{0};
   alignas(cache_line) mutex mutex_;  // taken only to go to sleep or to wake a thread

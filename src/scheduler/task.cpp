@@ -3,6 +3,7 @@
 #include <optional>
 #include <stop_token>
 
+#include "platform/own_state.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/worker.hpp"
 #include "tine/error.hpp"
@@ -11,14 +12,26 @@ namespace tine::detail {
 
 void task::enqueue(scheduler& host, origin from) {
   host_ = &host;
-  if (!host.accept(*this, from)) throw rejected("tine: the pool has been shut down");
+  if (!host.accept(*this, from)) throw rejected(rejection::shut_down);
+}
+
+bool task::claim(bool /*only_if_due*/) noexcept { return task_queue::claim(*this); }
+
+void task::run_in_context() noexcept {
+  const local_values::pointer locals = locals_;  // the task may be gone before its context is
+  const own_state state;
+  const fp_override mode(fp_);
+  cancel_scope own(nullptr);
+  const context_frame frame(
+      context{.scope = scope_ != nullptr ? scope_ : &own, .locals = locals.get(), .fp = fp_});
+  run();
 }
 
 bool task::withdraw() noexcept {
-  if (!task_queue::claim(*this)) return false;
+  if (!claim(false)) return false;
   // The pool cannot finish shutting down before this task is counted, but can right afterwards.
   const std::shared_ptr<scheduler> host = host_->shared_from_this();
-  run();
+  run_in_context();
   host->count_finished(host->withdrawn);
   return true;
 }
@@ -26,7 +39,6 @@ bool task::withdraw() noexcept {
 bool task::run_on_caller() {
   worker* const caller = worker::current();
   if (caller == nullptr || here.lane != &caller->self || &caller->self.host != host_ ||
-      queue_.load(std::memory_order_relaxed) == nullptr ||
       !caller->fibers().current().has_ample_stack()) {
     return false;
   }
@@ -39,9 +51,23 @@ bool task::run_on_caller() {
     bridge.emplace(outer->stop_token(), pass_on);
   }
 
-  if (!task_queue::claim(*this)) return false;
+  if (!claim(true)) return false;
   caller->run(*this);
   return true;
+}
+
+exposed_task::exposed_task(cancel_scope& scope, std::string_view name) noexcept {
+  worker* const own = worker::current();
+  activity* const running = own != nullptr ? own->activities.current() : nullptr;
+  if (running == nullptr || running->scope != nullptr) return;  // not ours: we run inside it
+  listed_ = running;
+  own->activities.describe(*running, name, &scope);
+  // Whoever sets this flag takes the log's lock afterwards, so one of us sees the other.
+  if (own->self.host.is_cancelling()) scope.cancel();
+}
+
+exposed_task::~exposed_task() {
+  if (listed_ != nullptr) worker::current()->activities.describe(*listed_, {}, nullptr);
 }
 
 }  // namespace tine::detail

@@ -1,6 +1,7 @@
 #include "scheduler/task_queue.hpp"
 
 #include <mutex>
+#include <utility>
 
 namespace tine::detail {
 
@@ -41,8 +42,23 @@ std::uint64_t task_queue::admitted() noexcept {
   return admitted_;
 }
 
+void task_queue::claim_withdrawable(intrusive_list<task>& claimed) noexcept {
+  const std::scoped_lock held(lock_);
+  collect();
+  for (task* next = tasks_.front(); next != nullptr;) {
+    task& one = *std::exchange(next, tasks_.after(*next));
+    if (one.may_be_withdrawn() &&
+        one.queue_.exchange(nullptr, std::memory_order_relaxed) != nullptr) {
+      intrusive_list<task>::erase(one);
+      claimed.push_back(one);
+    }
+  }
+  update_stocked();
+}
+
 void task_queue::close() noexcept {
   const std::scoped_lock held(lock_);
+  closed_.store(true, std::memory_order_relaxed);
   stocked_.store(true, std::memory_order_relaxed);
   inbox_.close([this](task& added) { append(added); });
   update_stocked();

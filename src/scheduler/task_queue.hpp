@@ -33,7 +33,11 @@ class task_queue {
   /// How many tasks have ever been pushed.
   [[nodiscard]] std::uint64_t admitted() noexcept;
 
+  /// Claims all the tasks that `may_be_withdrawn`, and appends them to `claimed`.
+  void claim_withdrawable(intrusive_list<task>& claimed) noexcept;
+
   void close() noexcept;
+  [[nodiscard]] bool is_closed() const noexcept { return closed_.load(std::memory_order_relaxed); }
 
  private:
   void collect() noexcept;
@@ -42,6 +46,7 @@ class task_queue {
 
   inbox<task> inbox_;
   alignas(cache_line) std::atomic<bool> stocked_{false};
+  std::atomic<bool> closed_{false};
   spin_lock lock_;
   intrusive_list<task> tasks_;
   std::uint64_t admitted_ = 0;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "scheduler/helping.hpp"
 #include "scheduler/participant.hpp"
 #include "scheduler/scheduler.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
@@ -48,10 +47,8 @@ visit::~visit() {
 }
 
 visit* visit::pause_all() noexcept {
-  for (const visit* open = innermost_visit; open != nullptr; open = open->outer_) {
-    hand_off_jobs(open->self_);
+  for (const visit* open = innermost_visit; open != nullptr; open = open->outer_)
     open->self_.leave();
-  }
   return std::exchange(innermost_visit, nullptr);
 }
 

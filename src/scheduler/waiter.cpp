@@ -17,27 +17,34 @@ namespace {
 /// What is left is the state in which a worker runs its loop.
 class set_aside : pinned {
  public:
-  set_aside() noexcept {
+  explicit set_aside(const char* awaited) noexcept {
+    hand_off_jobs(true);
     stall_taken_jobs();
     visits_ = visit::pause_all();
-    worker* const own = worker::current();
-    if (own != nullptr) hand_off_jobs(own->self);
-    here = {own != nullptr ? &own->self : nullptr, &root_context};
+    here = {worker_ != nullptr ? &worker_->self : nullptr, &root_context};
+    if (activity_ == nullptr) return;
+    activity_->awaiting.store(awaited, std::memory_order_relaxed);
+    worker_->activities.switch_to(nullptr);
   }
 
   ~set_aside() {
     here = position_;
     visit::resume_all(visits_);
+    if (activity_ == nullptr) return;
+    activity_->awaiting.store(nullptr, std::memory_order_relaxed);
+    worker_->activities.switch_to(activity_);
   }
 
  private:
   own_state state_;
   thread_position position_ = here;
+  worker* worker_ = worker::current();
+  activity* activity_ = worker_ != nullptr ? worker_->activities.current() : nullptr;
   visit* visits_;
 };
 
 void yield_unchecked() noexcept {
-  const set_aside task;
+  const set_aside task("its turn");
   if (worker* const own = worker::current()) {
     own->fibers().yield();
   } else {
@@ -47,14 +54,14 @@ void yield_unchecked() noexcept {
 
 }  // namespace
 
-waiter::waiter(unfailing /*tag*/) noexcept : parker_(&this_parker()) {
+waiter::waiter(unfailing how) noexcept : what_(how.what), parker_(&this_parker()) {
   if (worker* const own = worker::current()) {
     carrier_ = &own->fibers();
     fiber_ = &carrier_->current();
   }
 }
 
-waiter::waiter(wait_options options) : waiter(unfailing{}) {
+waiter::waiter(wait_options options) : waiter(unfailing{options.what}) {
   if (carrier_ != nullptr) carrier_->reserve_stack();
   if (cancel_scope* const scope = options.cancellable ? current_scope() : nullptr) {
     cancellation_.owner = this;
@@ -76,7 +83,7 @@ wake_reason waiter::wait() noexcept {
     signal(wake_reason::timed_out);
   }
   if (!claim_.is_released()) {
-    const set_aside task;
+    const set_aside task(what_);
     if (carrier_ == nullptr) {
       block();
     } else if (claim_.fall_asleep()) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <thread>
 
-#include "platform/own_state.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/stealing.hpp"
 #include "scheduler/taken_job.hpp"
@@ -29,8 +28,14 @@ void worker::main(std::size_t stack_size) noexcept {
   self.attach(this_parker());
   self.visits = 1;
   self.enter();
+  parker_.exchange(&this_parker(), std::memory_order_acq_rel);  // pairs with `alert`
+  host_.worker_wakes();
 
+  host_.worker_starts(index);
   loop();
+  set_searching(false);
+  host_.worker_stops(index);
+  loop();  // for what that may have started
 
   set_searching(false);
   self.leave();
@@ -40,6 +45,11 @@ void worker::main(std::size_t stack_size) noexcept {
   carrier_ = nullptr;
 }
 
+void worker::alert() noexcept {
+  // A read-modify-write, so that a thread that is only just starting sees what it is alerted to.
+  if (parker* const spot = parker_.fetch_add(0, std::memory_order_acq_rel)) spot->unpark();
+}
+
 void worker::loop() noexcept {
   backoff idle;
   while (true) {
@@ -47,6 +57,8 @@ void worker::loop() noexcept {
       set_searching(false);
       carrier_->retire_to(*ready);
       idle.reset();
+    } else if (is_surplus()) {
+      if (!stand_by()) return;
     } else if (run_new_work(idle) || carrier_->has_ready()) {
       idle.reset();
     } else if (!rest(idle)) {
@@ -65,42 +77,65 @@ bool worker::run_new_work(backoff& idle) noexcept {
   return ++turn_ % 2 == 0 ? run_task() || run_job(idle, true) : run_job(idle, true) || run_task();
 }
 
-/// Goes round the three kinds of queue, starting from a different one each time.
 bool worker::run_task() noexcept {
+  task* const claimed = take_task();
+  if (claimed == nullptr) return false;
+  set_searching(false);
+  run(*claimed);
+  return true;
+}
+
+/// Priorities above 0 go first and those below go last. In between it goes round the kinds of
+/// queue, starting from a different one each time.
+task* worker::take_task() noexcept {
   constexpr unsigned kinds = 3;
-  for (unsigned i = 0; i < kinds; ++i) {
-    const unsigned kind = (turn_ + i) % kinds;
-    task* claimed = nullptr;
-    if (kind == 0) claimed = host_.injected.pop();
-    if (kind == 1) claimed = spawned.pop();
-    if (kind == 2) claimed = take_from_others();
-    if (claimed != nullptr) {
-      set_searching(false);
-      run(*claimed);
-      return true;
+  task* claimed = host_.take_from_source(1);
+  for (unsigned i = 0; claimed == nullptr && i < kinds; ++i) {
+    switch ((turn_ + i) % kinds) {
+      case 0:
+        claimed = host_.injected.pop();  // all of these are older than any in the source
+        if (claimed == nullptr) claimed = host_.take_from_source(0);
+        break;
+      case 1:
+        claimed = spawned.pop();
+        break;
+      default:
+        claimed = take_from_others();
     }
   }
-  return false;
+  return claimed != nullptr ? claimed : host_.take_from_source(task_source::nothing + 1);
+}
+
+task* worker::take_from_others() noexcept {
+  if (task* const claimed = host_.late.pop()) return claimed;
+  const auto workers = host_.workers.all();
+  std::size_t next = self.pick(workers.size());
+  for (std::size_t left = workers.size(); left != 0; --left) {
+    worker& other = *workers[next];
+    if (++next == workers.size()) next = 0;
+    if (&other == this) continue;
+    if (task* const claimed = other.spawned.pop()) return claimed;
+  }
+  return nullptr;
 }
 
 void worker::run(task& claimed) noexcept {
   {
-    const own_state state;
-    const fp_override mode(claimed.fp_);
-    const context_frame frame(context{.scope = claimed.scope_, .fp = claimed.fp_});
-    claimed.run();
+    const activity_log::entry listed(activities, true);
+    claimed.run_in_context();
   }
   host_.count_finished(finished);
 }
 
 bool worker::run_job(backoff& idle, bool from_shelves) noexcept {
-  job_ref job;
-  if (from_shelves && host_.shelves.may_have_jobs() && !host_.sleep.is_crowded()) {
-    job = host_.shelves.take();
+  job_ref job = from_shelves ? host_.shelves.take(urgency::at_once) : job_ref();
+  if (!job && from_shelves && host_.has_shelved_jobs() && !host_.sleep.is_crowded()) {
+    job = host_.shelves.take(urgency::when_seated);
   }
   if (!job) job = steal_any(self, idle);
   if (!job) return false;
   set_searching(false);
+  const activity_log::entry listed(activities, false);
   const finished_jobs jobs = run_taken(self, job, has_other_work);
   // First: a joiner that leaves the pool would otherwise find no searcher, and wake one.
   set_searching(true);
@@ -110,32 +145,21 @@ bool worker::run_job(backoff& idle, bool from_shelves) noexcept {
 
 bool worker::has_other_work(participant& home) noexcept {
   return this_worker->carrier_->has_ready() || this_worker->spawned.may_have_tasks() ||
-         home.host.injected.may_have_tasks();
-}
-
-task* worker::take_from_others() noexcept {
-  const auto& workers = host_.workers;
-  const std::size_t first = self.pick(workers.size());
-  for (std::size_t i = 0; i < workers.size(); ++i) {
-    worker& other = *workers[first + i - (first + i < workers.size() ? 0 : workers.size())];
-    if (&other == this) continue;
-    if (task* const claimed = other.spawned.pop()) return claimed;
-  }
-  return nullptr;
+         home.host.has_injected_tasks() || this_worker->is_surplus();
 }
 
 /// A task never leaves the thread where it started, and when woken it queues behind whatever runs
 /// there. So a worker that holds suspended tasks leaves new work to an idle one that holds fewer.
 bool worker::leaves_work_to_another() noexcept {
   constexpr std::size_t most_asked = 8;
-  const std::size_t held = suspended_.load(std::memory_order_relaxed);
+  const std::size_t held = suspended();
   if (held == 0 || !(host_.has_submissions() || host_.has_shelved_jobs())) return false;
-  const auto& workers = host_.workers;
+  const auto workers = host_.workers.all();
   const std::size_t first = self.pick(workers.size());
   for (std::size_t i = 0; i < std::min(most_asked, workers.size()); ++i) {
     worker& other = *workers[(first + i) % workers.size()];
-    const std::size_t theirs = other.suspended_.load(std::memory_order_relaxed);
-    if (theirs + theirs / 8 >= held || !other.searching_.load(std::memory_order_relaxed)) continue;
+    const std::size_t theirs = other.suspended();
+    if (theirs + theirs / 8 >= held || !other.is_idle()) continue;
     if (!other.self.rest.asleep.load(std::memory_order_relaxed)) return true;
     if (host_.sleep.invite(other.self.rest)) return true;
   }
@@ -157,18 +181,37 @@ void worker::set_searching(bool searching) noexcept {
 bool worker::rest(backoff& idle) noexcept {
   set_searching(true);
   if (may_leave()) return host_.has_submissions() || host_.has_shelved_jobs();
-  const auto work_came = [&] { return carrier_->has_ready() || host_.injected.may_have_tasks(); };
+  const auto work_came = [&] { return carrier_->has_ready() || host_.has_injected_tasks(); };
   if (!host_.sleep.is_crowded() && idle.pause(work_came)) return true;
 
   carrier_->trim();
-  const bool holds_tasks = suspended_.load(std::memory_order_relaxed) != 0;
-  host_.sleep.sleep(self.rest, holds_tasks, [&] { return carrier_->has_ready() || may_leave(); });
+  host_.sleep.sleep(self.rest, suspended() != 0,
+                    [&] { return carrier_->has_ready() || may_leave() || is_surplus(); });
+  host_.worker_wakes();
   idle.reset();
   return true;
 }
 
-bool worker::may_leave() const noexcept {
-  return host_.is_stopping() && suspended_.load(std::memory_order_relaxed) == 0;
+/// For a surplus worker: waits, outside the sleep protocol, for one of its own tasks to be woken.
+/// Returns false if it has none and should end.
+bool worker::stand_by() noexcept {
+  carrier_->new_work_had_its_turn();
+  set_searching(false);
+  if (suspended() == 0) return false;
+  if (carrier_->has_ready()) return true;
+  self.leave();
+  carrier_->trim();
+  while (!carrier_->has_ready() && is_surplus()) this_parker().park();
+  self.enter();
+  host_.worker_wakes();
+  return true;
 }
+
+/// A pool that is stopping has no surplus: whoever is left finishes what is left.
+bool worker::is_surplus() const noexcept {
+  return index >= host_.workers.size() && !host_.workers.is_stopping();
+}
+
+bool worker::may_leave() const noexcept { return host_.workers.is_stopping() && suspended() == 0; }
 
 }  // namespace tine::detail

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "scheduler/activity.hpp"
 #include "scheduler/backoff.hpp"
 #include "scheduler/carrier.hpp"
 #include "scheduler/participant.hpp"
@@ -14,12 +15,12 @@ namespace tine::detail {
 /// One of a pool's threads: the loop that finds it work, and sleeps when there is none.
 class worker : pinned {
  public:
-  explicit worker(participant& home) noexcept : self(home) {}
+  worker(participant& home, std::size_t position) noexcept : self(home), index(position) {}
 
   /// The calling thread's worker, or null.
   [[nodiscard]] static worker* current() noexcept;
 
-  /// The thread's body. Returns once the pool is stopping and has nothing left for it.
+  /// The thread's body. Returns once it is not wanted any more, and has nothing left to do.
   void main(std::size_t stack_size) noexcept;
 
   /// Runs a task that the caller has claimed.
@@ -28,7 +29,20 @@ class worker : pinned {
   /// For this worker's own thread.
   [[nodiscard]] carrier& fibers() const noexcept { return *carrier_; }
 
+  /// Makes it look again at whether it is wanted. Any thread may call it.
+  void alert() noexcept;
+
+  /// Whether it is looking for work or asleep.
+  [[nodiscard]] bool is_idle() const noexcept { return searching_.load(std::memory_order_relaxed); }
+
+  /// How many tasks and jobs are waiting on its fibers.
+  [[nodiscard]] std::size_t suspended() const noexcept {
+    return suspended_.load(std::memory_order_relaxed);
+  }
+
   participant& self;
+  const std::size_t index;
+  activity_log activities;
   task_queue spawned;                      ///< What this worker's tasks have started by `async`.
   std::atomic<std::uint64_t> finished{0};  ///< Tasks that have ended here.
 
@@ -39,14 +53,18 @@ class worker : pinned {
   bool run_new_work(backoff& idle) noexcept;
   bool run_task() noexcept;
   bool run_job(backoff& idle, bool from_shelves) noexcept;
+  task* take_task() noexcept;
   task* take_from_others() noexcept;
   bool leaves_work_to_another() noexcept;
   void set_searching(bool searching) noexcept;
   bool rest(backoff& idle) noexcept;
+  bool stand_by() noexcept;
+  [[nodiscard]] bool is_surplus() const noexcept;
   [[nodiscard]] bool may_leave() const noexcept;
 
   scheduler& host_ = self.host;
   carrier* carrier_ = nullptr;
+  std::atomic<parker*> parker_{nullptr};
   unsigned turn_ = 0;
 
   // Read by other workers, to share out tasks that may come to wait.

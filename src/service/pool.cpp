@@ -1,36 +1,17 @@
 #include "tine/service/pool.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 #include <string>
 
-#include "platform/cpu.hpp"
 #include "platform/thread.hpp"
 #include "service/pool_core.hpp"
+#include "service/validation.hpp"
 
 namespace tine {
 namespace {
 
-std::size_t checked_workers(worker_count workers) {
-  const std::int64_t count = workers.value();
-  if (count < 0 || std::cmp_greater(count, max_workers)) {
-    throw std::invalid_argument("tine: workers must be from 1 to " + std::to_string(max_workers) +
-                                ", or 0 for automatic, but is " + std::to_string(count));
-  }
-  return count == 0 ? std::min(detail::available_cpus(), max_workers)
-                    : static_cast<std::size_t>(count);
-}
-
-std::size_t checked_stack_size(std::size_t size) {
-  if (size < std::size_t{64} << 10U || size > std::size_t{1} << 30U) {
-    throw std::invalid_argument("tine: stack_size must be from 64 KiB to 1 GiB, but is " +
-                                std::to_string(size) + " bytes");
-  }
-  return size;
-}
-
-void refuse_from_inside(const detail::scheduler& core, const std::string& member) {
-  if (core.is_entered()) {
+void refuse_from_inside(const detail::pool_core& core, const std::string& member) {
+  if (core.is_inside()) {
     throw std::logic_error("tine: " + member + " was called from inside its own pool, " +
                            "where it would wait for its caller");
   }
@@ -39,10 +20,8 @@ void refuse_from_inside(const detail::scheduler& core, const std::string& member
 }  // namespace
 
 pool::pool(pool_options options)
-    : pool(std::make_shared<detail::pool_core>(checked_workers(options.workers),
-                                               std::move(options.on_error))) {
-  // The other constructor has finished, so the destructor cleans up if this throws.
-  core_->start(checked_stack_size(options.stack_size));
+    : pool(std::make_shared<detail::pool_core>(detail::resolve(std::move(options)))) {
+  core_->start();  // the other constructor has finished, so the destructor cleans up if this throws
 }
 
 pool::pool(std::shared_ptr<detail::pool_core> core) noexcept : core_(std::move(core)) {
@@ -50,28 +29,32 @@ pool::pool(std::shared_ptr<detail::pool_core> core) noexcept : core_(std::move(c
 }
 
 pool::~pool() {
-  if (!core_->is_entered()) {
-    core_->shutdown();
+  if (!core_->is_inside()) {
+    core_->stop();
     return;
   }
   // Shutting down would wait for the caller. An heir stands in for this object meanwhile, and a
   // thread that owns it does the waiting.
   try {
     pool* const heir = new pool(core_);
-    detail::thread("tine-shutdown", detail::default_stack_size, [heir] { delete heir; }).detach();
+    detail::thread(detail::thread_name(name(), "ending"), detail::default_stack_size, [heir] {
+      delete heir;
+    }).detach();
   } catch (...) {
-    detail::report_failure();  // the pool stays up, so its tasks still run
+    // The pool stays up, so its tasks still run.
+    core_->user.report(event_kind::thread_failed, {}, std::current_exception());
   }
 }
 
+const std::string& pool::name() const noexcept { return core_->options.name; }
+
 std::size_t pool::size() const noexcept { return core_->workers.size(); }
 
-pool_stats pool::stats() const {
-  pool_stats totals;
-  for (const detail::participant* const thread : core_->participants.all()) {
-    totals.steals += thread->steals.load(std::memory_order_relaxed);
-  }
-  return totals;
+void pool::resize(worker_count workers) {
+  const std::size_t wanted = detail::resolve(workers);
+  const detail::autosizer& sizer = core_->sizer;
+  if (sizer.is_on()) detail::validate_size(wanted, sizer.fewest(), sizer.most());
+  core_->workers.resize(wanted);
 }
 
 void pool::wait_idle() {
@@ -81,13 +64,37 @@ void pool::wait_idle() {
 
 void pool::shutdown() {
   refuse_from_inside(*core_, "shutdown");
-  core_->shutdown();
+  core_->stop();
+}
+
+shutdown_report pool::shutdown_now() {
+  refuse_from_inside(*core_, "shutdown_now");
+  shutdown_report left = shutdown_for(std::chrono::seconds(0));
+  core_->stop();
+  return left;
+}
+
+shutdown_report pool::shutdown_for(time_limit limit) {
+  refuse_from_inside(*core_, "shutdown_for");
+  const detail::deadline until = limit.resolve();
+  shutdown_report left{.dropped = core_->stop_admitting()};
+  left.drained = core_->drain(until);
+  if (left.drained) {
+    core_->stop();
+  } else {
+    core_->begin_cancelling();
+    left.dropped += core_->drop_queued();
+    left.interrupted = tasks();
+    core_->cancel_exposed();
+  }
+  return left;
 }
 
 detail::scheduler& detail::scheduler_of(pool& owner) noexcept { return *owner.core_; }
 
 pool& current_pool() {
-  return *detail::pool_core::current().handle.load(std::memory_order_acquire);
+  auto& core = static_cast<detail::pool_core&>(detail::current_scheduler());
+  return *core.handle.load(std::memory_order_acquire);
 }
 
 }  // namespace tine

@@ -68,7 +68,7 @@ void blocking_crew::run(action_ref action) {
 
 /// Returns once a thread has made the call, or false at once if the caller must make it.
 bool blocking_crew::hand_over(call& pending) {
-  waiter self(wait_options{});
+  waiter self(wait_options{.what = "a blocking call"});
   pending.caller = &self;
   if (!enqueue(pending)) return false;
   if (self.wait() == wake_reason::cancelled) withdraw_or_await(pending);
@@ -100,7 +100,7 @@ bool blocking_crew::find_thread() noexcept {
 }
 
 void blocking_crew::withdraw_or_await(call& pending) {
-  waiter self(waiter::unfailing{});
+  waiter self(waiter::unfailing{"a blocking call"});
   {
     const std::scoped_lock held(mutex_);
     if (intrusive_list<call>::is_linked(pending)) {

@@ -19,7 +19,7 @@ channel_status channel_core::wait(direction way, void* item, deadline until) {
   throw_if_cancelled();
   if (const channel_status status = try_now(way, item); !must_wait(status)) return status;
   while (true) {
-    waiter self(wait_options{.until = until});
+    waiter self(wait_options{.until = until, .what = "a channel"});
     wake_ups woken;
     std::unique_lock held(guard_);
     if (const channel_status status = attempt(way, item, woken); !must_wait(status)) return status;

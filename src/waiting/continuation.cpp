@@ -96,6 +96,7 @@ ref_ptr<future_core> continuation::respond(future_core& input,
     fail(std::move(refusal));
   } else {
     try {
+      const exposed_task exposed(own_scope_);
       return call_function(input);
     } catch (...) {
       fail(std::current_exception());

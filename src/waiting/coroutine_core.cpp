@@ -82,6 +82,7 @@ class coroutine_core::resumption final : public task, public observer, public po
 
   void run() noexcept override {
     const std::unique_ptr<resumption> self(this);
+    const exposed_task exposed(owner_.own_scope_);
     owner_.frame_.resume();
   }
 
@@ -120,6 +121,7 @@ void coroutine_core::run() noexcept {
     return;
   }
   const auto alive = ref_ptr<future_core>::share(&result());  // the scope must outlast this task
+  const exposed_task exposed(own_scope_);
   frame_.resume();
 }
 

@@ -10,7 +10,7 @@ weak_pool::weak_pool() : host_(current_scheduler().weak_from_this()) {}
 std::exception_ptr weak_pool::start(task& next) const noexcept {
   try {
     const std::shared_ptr<scheduler> host = host_.lock();
-    if (!host) throw rejected("tine: the pool has been destroyed");
+    if (!host) throw rejected(rejection::shut_down);
     next.enqueue(*host, task::origin::continued);  // this object may be gone from here on
     return nullptr;
   } catch (...) {

@@ -15,20 +15,21 @@ wake_reason future_core::block(How how) {
 }
 
 void future_core::wait() {
-  if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{});
+  if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{.what = "a future"});
   if (is_ready() && !stop_requested()) [[likely]]
     return;
 
   if (runs_code()) {
     cancel();
-    block(waiter::unfailing{});
+    block(waiter::unfailing{"a future"});
   }
   if (!is_ready() || !failure || is_cancellation(failure)) throw_cancelled();
 }
 
 bool future_core::wait_until(deadline until) {
   throw_if_cancelled();
-  if (block(wait_options{.until = until}) == wake_reason::cancelled) throw_cancelled();
+  if (block(wait_options{.until = until, .what = "a future"}) == wake_reason::cancelled)
+    throw_cancelled();
   return is_ready();
 }
 

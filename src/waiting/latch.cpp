@@ -18,7 +18,7 @@ void latch::count_down(std::ptrdiff_t update) {
 void latch::wait() const {
   detail::throw_if_cancelled();
   if (try_wait()) return;
-  detail::waiter self(detail::wait_options{});
+  detail::waiter self(detail::wait_options{.what = "a latch"});
   std::unique_lock held(guard_);
   if (!try_wait()) detail::wait_guard::wait_in(waiting_, held, self);
 }
@@ -27,7 +27,7 @@ void latch::arrive_and_wait(std::ptrdiff_t update) {
   if (count_.load(std::memory_order_relaxed) <= update) {  // it only falls, so we are the last
     count_down(update);
   } else {
-    detail::waiter self(detail::wait_options{});
+    detail::waiter self(detail::wait_options{.what = "a latch"});
     detail::wake_ups woken;
     std::unique_lock held(guard_);
     if (!subtract(update, woken)) detail::wait_guard::wait_in(waiting_, held, self);

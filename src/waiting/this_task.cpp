@@ -6,7 +6,8 @@ namespace tine {
 
 void detail::sleep_until(deadline until) {
   throw_if_cancelled();
-  if (waiter(wait_options{.until = until}).wait() == wake_reason::cancelled) throw_cancelled();
+  if (waiter(wait_options{.until = until, .what = "a timer"}).wait() == wake_reason::cancelled)
+    throw_cancelled();
 }
 
 void this_task::yield() {

@@ -56,7 +56,8 @@ class task_group {
   /// Returns once every child has ended, running them and their descendants meanwhile.
   ///
   /// Rethrows the first exception of a child, and throws `cancelled` if a scope around the group
-  /// was cancelled. One thread may wait at a time, and no child: else it throws `std::logic_error`.
+  /// was cancelled. A child must not wait for its own group, nor two threads at once: where that
+  /// is noticed it throws `std::logic_error`.
   TINE_API group_status wait();
 
  private:

@@ -16,7 +16,7 @@ concept deferrable = std::invocable<std::decay_t<F>, std::decay_t<Args>...> &&
 
 namespace detail {
 
-/// A callable and its arguments, to be called once. They are copied or moved in exactly once.
+/// A callable and its arguments, to be called later. They are copied or moved in exactly once.
 template <class F, class... Args>
 class bound_call {
  public:
@@ -25,6 +25,13 @@ class bound_call {
   template <class From, class... FromArgs>
   explicit bound_call(std::in_place_t /*tag*/, From&& function, FromArgs&&... arguments)
       : function_(std::forward<From>(function)), arguments_(std::forward<FromArgs>(arguments)...) {}
+
+  /// Whether `again` exists. Only asking makes the compiler try the callable with lvalues.
+  template <class Self = F>
+  static constexpr bool is_repeatable = std::is_invocable_r_v<result, Self&, Args&...>;
+
+  /// Calls it in a way that leaves it fit to be called again.
+  result again() { return std::apply(function_, arguments_); }
 
   result operator()() { return std::apply(std::move(function_), std::move(arguments_)); }
 

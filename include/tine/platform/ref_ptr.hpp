@@ -24,6 +24,7 @@ class ref_ptr {
   ref_ptr(ref_ptr&& other) noexcept : object_(other.leak()) {}
 
   template <std::derived_from<T> Derived>
+  // NOLINTNEXTLINE(google-explicit-constructor): as for a plain pointer
   ref_ptr(ref_ptr<Derived> other) noexcept : object_(other.leak()) {}
 
   ref_ptr& operator=(ref_ptr other) noexcept {
@@ -39,8 +40,13 @@ class ref_ptr {
   [[nodiscard]] T* leak() noexcept { return std::exchange(object_, nullptr); }
 
   [[nodiscard]] T* get() const noexcept { return object_; }
-  T* operator->() const noexcept { return object_; }
-  T& operator*() const noexcept { return *object_; }
+  T* operator->() const noexcept { return &**this; }
+
+  T& operator*() const noexcept {
+    if (object_ == nullptr) __builtin_unreachable();  // or GCC warns of paths that cannot be taken
+    return *object_;
+  }
+
   explicit operator bool() const noexcept { return object_ != nullptr; }
 
  private:

@@ -41,14 +41,19 @@ class cancel_scope : pinned {
   /// Any thread may call it. It runs the scope's stop callbacks.
   TINE_API void cancel() noexcept;
 
-  /// Whether this scope or one around it has been cancelled.
+  /// Whether this scope or one around it has been cancelled. Once true, it stays true.
   [[nodiscard]] bool stop_requested() noexcept {
     const std::uint64_t epoch = cancel_epoch.load(std::memory_order_acquire);
     return clear_at_.load(std::memory_order_relaxed) != epoch && ask_upwards(epoch);
   }
 
-  /// Forgets this scope's own cancellation. Work that it has already reached stays cancelled.
-  void reset() noexcept;
+  /// The first half of `cancel`, which runs no callback and so may be called under a lock. The
+  /// caller must then cancel the node, if there is one.
+  [[nodiscard]] ref_ptr<cancel_node> begin_cancel() noexcept;
+
+  /// Forgets this scope's own cancellation, and returns whether there was one. Work that it has
+  /// already reached stays cancelled.
+  bool reset() noexcept;
 
   /// Says that nothing runs in this scope any more: a later `cancel` reaches no one.
   TINE_API void end() noexcept;
@@ -61,6 +66,9 @@ class cancel_scope : pinned {
   [[nodiscard]] TINE_API std::stop_token stop_token();
 
  private:
+  /// A value of `clear_at_` that is no epoch, and that only `reset` replaces.
+  static constexpr std::uint64_t stopped = ~std::uint64_t{0};
+
   TINE_API bool ask_upwards(std::uint64_t epoch) noexcept;
   TINE_API void release_nodes() noexcept;
 

@@ -11,6 +11,7 @@ namespace tine::detail {
 class cancel_scope;
 class group_core;
 class lane;
+class local_values;
 
 /// Names one use of a steal record; see `lineage`. A null `record` ends the chain.
 struct lineage_link {
@@ -21,11 +22,12 @@ struct lineage_link {
 /// What running code inherits from the code that started it. A context lives on the stack, in a
 /// frame that outlasts everything forked under it, so a job carries it as one pointer.
 struct context {
-  cancel_scope* scope = nullptr;      ///< Null where nothing can cancel.
-  lineage_link ancestry{};            ///< The innermost stolen job that this code is part of.
-  const group_core* group = nullptr;  ///< Set while a child of that group runs directly in here.
-  std::uintptr_t stack_mark = 0;      ///< Frames below this address end before the context does.
-  int unwinding = 0;                  ///< Exceptions that were already in flight when it began.
+  cancel_scope* scope = nullptr;         ///< Null where nothing can cancel.
+  const local_values* locals = nullptr;  ///< Null where no task-local is bound.
+  lineage_link ancestry{};               ///< The innermost stolen job that this code is part of.
+  const group_core* group = nullptr;     ///< Set while a child of that group runs directly in here.
+  std::uintptr_t stack_mark = 0;         ///< Frames below this address end before the context does.
+  int unwinding = 0;                     ///< Exceptions that were already in flight when it began.
   fp_mode fp{};
 };
 
@@ -53,6 +55,7 @@ class context_frame : pinned {
 
   ~context_frame() { here.context = outer_; }
 
+  void set_locals(const local_values* locals) noexcept { context_.locals = locals; }
   void set_ancestry(lineage_link ancestry) noexcept { context_.ancestry = ancestry; }
 
  private:

@@ -92,10 +92,12 @@ class group_core : pinned {
   void join_slowly();
   child_job* pop_own(participant& self, deque_index floor) noexcept;
   void run(child_job& child) noexcept;
+  void run_with_own_locals(child_job& child) noexcept;
 
   scheduler& host_;
-  const context* home_ = nullptr;  // the context in whose frames the group lives, if in `host_`
-  context inherited_;              // what the children run in
+  const context* home_ = nullptr;      // the context in whose frames the group lives, if in `host_`
+  context inherited_;                  // what the children run in
+  local_values::pointer kept_locals_;  // for a group that may outlive its context
   shelf children_;
 };
 

@@ -8,6 +8,7 @@
 #include "tine/platform/pooled.hpp"
 #include "tine/scheduler/completion.hpp"
 #include "tine/scheduler/context.hpp"
+#include "tine/scheduler/local_values.hpp"
 
 namespace tine::detail {
 
@@ -46,6 +47,7 @@ struct child_job : job, pooled {
 
   body consume;
   group_core* group;
+  local_values::pointer locals;  ///< Set if they differ from those that the group was made with.
 };
 
 /// Points to a job and tells its kind without touching it: a job that is still in a deque may be

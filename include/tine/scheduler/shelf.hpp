@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/spin_lock.hpp"
@@ -9,6 +10,12 @@
 namespace tine::detail {
 
 class backlog;
+
+/// Whether a worker takes a shelved job only when the pool has a free seat.
+enum class urgency : std::uint8_t {
+  when_seated,  ///< Shelved by a visitor that is still working, and that counts as a worker.
+  at_once,      ///< Treated as a submission, so that no number of visitors can starve it.
+};
 
 /// Jobs that are in no deque: a group's own list, or the forks that a pool's waiting tasks have
 /// handed off. The pool's `backlog` fills it, and shows it to idle workers.
@@ -37,6 +44,7 @@ class shelf : public list_hook {
 
   intrusive_list<job> jobs_;
   backlog* listed_in_ = nullptr;  // written with both the backlog's lock and this one held
+  urgency listed_as_ = urgency::when_seated;  // likewise
   spin_lock lock_;
   std::atomic<bool> stocked_{false};
   std::atomic<bool> used_{false};

@@ -12,16 +12,24 @@ using deadline = std::chrono::steady_clock::time_point;
 
 inline constexpr deadline never = deadline::max();
 
+/// `span` in the steady clock's units, rounded up. It saturates: at zero, and at a century or so.
+template <class Rep, class Period>
+[[nodiscard]] constexpr deadline::duration saturate(
+    std::chrono::duration<Rep, Period> span) noexcept {
+  using exact = std::chrono::duration<long double, deadline::period>;
+  const exact wanted = span;
+  if (wanted.count() > 0 && wanted < exact(deadline::duration::max() / 2)) {
+    return std::chrono::ceil<deadline::duration>(wanted);
+  }
+  return wanted.count() > 0 ? deadline::duration::max() : deadline::duration::zero();
+}
+
 /// The moment `delay` from now, rounded up. It saturates: a negative delay is now, a huge one
 /// never.
 template <class Rep, class Period>
 [[nodiscard]] deadline deadline_after(std::chrono::duration<Rep, Period> delay) noexcept {
-  using exact = std::chrono::duration<long double, deadline::period>;
-  const deadline now = deadline::clock::now();
-  const exact wanted = delay;
-  if (!(wanted > exact::zero())) return now;
-  if (wanted >= exact(never - now) / 2) return never;
-  return now + std::chrono::ceil<deadline::duration>(wanted);
+  const deadline::duration span = saturate(delay);
+  return span == deadline::duration::max() ? never : deadline::clock::now() + span;
 }
 
 /// `moment` on the steady clock. Later changes to `Clock` do not move it.

@@ -30,8 +30,8 @@ class visit : pinned {
   TINE_API explicit visit(scheduler& host);
   TINE_API ~visit();
 
-  /// For a task that is about to wait: hands off its forks and gives up its seat in every pool that
-  /// it is visiting. Returns what `resume_all` needs.
+  /// For a task that is about to wait: gives up its seat in every pool that it is visiting. Returns
+  /// what `resume_all` needs.
   [[nodiscard]] static visit* pause_all() noexcept;
   static void resume_all(visit* innermost) noexcept;
 

@@ -24,6 +24,13 @@ class wait_queue {
     return why;
   }
 
+  /// Wakes the first waiter whose wait has not ended already.
+  void notify_one() noexcept {
+    while (entry* const first = entries_.pop_front()) {
+      if (first->owner->signal()) return;
+    }
+  }
+
   void notify_all() noexcept {
     while (entry* const first = entries_.pop_front()) first->owner->signal();
   }

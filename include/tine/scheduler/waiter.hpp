@@ -15,7 +15,8 @@ class fiber;
 
 struct wait_options {
   deadline until = never;
-  bool cancellable = true;  ///< Whether cancelling the current scope ends the wait.
+  bool cancellable = true;         ///< Whether cancelling the current scope ends the wait.
+  const char* what = "something";  ///< For task dumps: "a channel", say.
 };
 
 /// The one way to wait: a worker's task is suspended, and any other thread blocks.
@@ -28,12 +29,14 @@ class waiter : pinned {
  public:
   /// Says that a wait must not fail. It has no deadline and ignores cancellation; if there is no
   /// stack to go on with, the worker runs only its other suspended tasks until this one resumes.
-  struct unfailing {};
+  struct unfailing {
+    const char* what = "something";
+  };
 
   /// All that can fail happens here: it throws `error` if the system has no stack left. It may
   /// make system calls, so call it with no lock held.
   TINE_API explicit waiter(wait_options options);
-  TINE_API explicit waiter(unfailing /*tag*/) noexcept;
+  TINE_API explicit waiter(unfailing how) noexcept;
 
   ~waiter() {
     if (cancellation_.node != nullptr) stop_listening();
@@ -69,6 +72,7 @@ class waiter : pinned {
 
   wait_claim<> claim_;
   bool expired_ = false;
+  const char* what_;
   parker* parker_;
   carrier* carrier_ = nullptr;  // null, like `fiber_`, on a thread that is no worker
   fiber* fiber_ = nullptr;

@@ -1,29 +1,29 @@
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "tine/export.hpp"
 #include "tine/platform/bound_call.hpp"
 #include "tine/scheduler/visit.hpp"
 #include "tine/service/pool_options.hpp"
 #include "tine/service/posted_task.hpp"
-#include "tine/waiting/task_state.hpp"
+#include "tine/service/stats.hpp"
+#include "tine/service/task_options.hpp"
+#include "tine/service/task_state.hpp"
 
 namespace tine {
 namespace detail {
 class pool_core;
 }
-
-/// What a pool has done since it started.
-struct pool_stats {
-  std::uint64_t steals = 0;  ///< Jobs that one thread took from another's deque.
-};
 
 /// A set of worker threads. Any thread may call any member, unless it says otherwise.
 class TINE_API pool {
@@ -50,41 +50,130 @@ class TINE_API pool {
         [&]() -> std::invoke_result_t<F> { return std::invoke(std::forward<F>(function)); });
   }
 
-  /// Queues `function(arguments...)`, on copies of both, and returns its future. Tasks start in the
-  /// order of submission. Throws `rejected` after `shutdown`.
+  /// Queues `function(arguments...)`, on copies of both, and returns its future. Tasks of one
+  /// priority start in the order of submission. Throws `rejected` if a limit or `shutdown` forbids
+  /// it, and `cancelled` if the caller is cancelled while a limit makes it wait.
   template <class F, class... Args>
     requires deferrable<F, Args...>
   detail::future_for<F, Args...> submit(F&& function, Args&&... arguments) {
-    return detail::launch(detail::scheduler_of(*this), detail::task::origin::submitted, nullptr,
-                          std::forward<F>(function), std::forward<Args>(arguments)...);
+    detail::admission pass(detail::scheduler_of(*this), detail::task::origin::submitted);
+    return detail::task_state<detail::bound_call_for<F, Args...>, false>::launch(
+        pass, nullptr, std::forward<F>(function), std::forward<Args>(arguments)...);
+  }
+
+  /// As above. Throws `std::invalid_argument`, naming the option, if one is out of range.
+  template <class F, class... Args>
+    requires deferrable<F, Args...>
+  detail::future_for<F, Args...> submit(task_options options, F&& function, Args&&... arguments) {
+    detail::admission pass(detail::scheduler_of(*this), std::move(options),
+                           {.is_repeatable = repeatable<F, Args...>});
+    return state_for<F, Args...>::launch(pass, nullptr, std::forward<F>(function),
+                                         std::forward<Args>(arguments)...);
+  }
+
+  /// As `submit`, but gives nothing where that would throw `rejected`, wait, displace a task or run
+  /// this one on the caller. Then nothing has been moved from.
+  template <class F, class... Args>
+    requires deferrable<F, Args...>
+  [[nodiscard]] std::optional<detail::future_for<F, Args...>> try_submit(F&& function,
+                                                                         Args&&... arguments) {
+    return try_launch<false>({}, std::forward<F>(function), std::forward<Args>(arguments)...);
+  }
+
+  template <class F, class... Args>
+    requires deferrable<F, Args...>
+  [[nodiscard]] std::optional<detail::future_for<F, Args...>> try_submit(task_options options,
+                                                                         F&& function,
+                                                                         Args&&... arguments) {
+    return try_launch<repeatable<F, Args...>>(std::move(options), std::forward<F>(function),
+                                              std::forward<Args>(arguments)...);
   }
 
   /// As `submit`, without a future. An exception goes to `pool_options::on_error`.
   template <class F, class... Args>
     requires deferrable<F, Args...>
   void post(F&& function, Args&&... arguments) {
-    auto posted = std::make_unique<detail::posted_task<detail::bound_call_for<F, Args...>>>(
-        std::in_place, std::forward<F>(function), std::forward<Args>(arguments)...);
-    posted->enqueue(detail::scheduler_of(*this), detail::task::origin::submitted);
-    [[maybe_unused]] const detail::task* const owns_itself = posted.release();
+    detail::admission pass(detail::scheduler_of(*this), detail::task::origin::submitted);
+    detail::posted_task<detail::bound_call_for<F, Args...>, false>::launch(
+        pass, std::forward<F>(function), std::forward<Args>(arguments)...);
   }
+
+  template <class F, class... Args>
+    requires deferrable<F, Args...>
+  void post(task_options options, F&& function, Args&&... arguments) {
+    detail::admission pass(detail::scheduler_of(*this), std::move(options),
+                           {.is_repeatable = repeatable<F, Args...>});
+    detail::posted_task<detail::bound_call_for<F, Args...>, repeatable<F, Args...>>::launch(
+        pass, std::forward<F>(function), std::forward<Args>(arguments)...);
+  }
+
+  /// Runs `function` once every `period`, starting one period from now or at `options.not_before`.
+  /// Runs never overlap: beats that one overruns are skipped. It is a single submission, which ends
+  /// when its future is cancelled, at its deadline, at shutdown, or when it throws, which is also
+  /// reported as for `post`. Throws as `submit` does; `period` must be positive.
+  template <class Rep, class Period, class F>
+    requires deferrable<F> && std::invocable<std::decay_t<F>&>
+  future<void> every(std::chrono::duration<Rep, Period> period, F&& function,
+                     task_options options = {}) {
+    detail::admission pass(detail::scheduler_of(*this), std::move(options),
+                           {.is_repeatable = true, .period = detail::saturate(period)});
+    return detail::task_state<detail::bound_call_for<F>, true, void>::launch(
+        pass, nullptr, std::forward<F>(function));
+  }
+
+  [[nodiscard]] const std::string& name() const noexcept;
 
   /// The number of workers.
   [[nodiscard]] std::size_t size() const noexcept;
 
+  /// Sets the number of workers, without waiting: surplus ones take no new work, and end when their
+  /// tasks have. Throws as the constructor does, and keeps the threads that it could start. An
+  /// adaptive pool takes only sizes in its range. After `shutdown` it does nothing.
+  void resize(worker_count workers);
+
   [[nodiscard]] pool_stats stats() const;
 
-  /// Waits until no submitted task is queued, running or suspended. Throws `std::logic_error` if
-  /// called from inside this pool, where it could never return.
+  /// It can tell that workers are stuck only if `pool_options::watchdog` is set.
+  [[nodiscard]] pool_health health() const;
+
+  /// A task dump: all that the workers have started and not finished, and what each waits on.
+  [[nodiscard]] std::vector<task_info> tasks() const;
+
+  // Each of the rest throws `std::logic_error` if called from inside this pool, by one of its tasks
+  // or callbacks, where it would wait for its caller.
+
+  /// Waits until no task is queued, running or suspended, but for those whose time has not come.
   void wait_idle();
 
-  /// Refuses new work from outside, waits for all that was accepted and all that this work adds,
-  /// and ends the threads. Further calls do nothing. Throws `std::logic_error` from inside the
-  /// pool.
+  /// Refuses new work from outside, cancels the tasks whose time has not come, waits for the rest
+  /// and for all that they add, and ends the threads. It may be called any number of times.
   void shutdown();
+
+  /// As `shutdown`, but first drops the queued tasks and cancels the running ones.
+  shutdown_report shutdown_now();
+
+  /// As `shutdown`, until `limit`. If work is left then, it drops or cancels that, and returns
+  /// without waiting for it to end; the destructor or a later `shutdown` does.
+  shutdown_report shutdown_for(time_limit limit);
 
  private:
   friend detail::scheduler& detail::scheduler_of(pool& owner) noexcept;
+
+  template <class F, class... Args>
+  static constexpr bool repeatable = detail::bound_call_for<F, Args...>::template is_repeatable<>;
+
+  template <class F, class... Args>
+  using state_for = detail::task_state<detail::bound_call_for<F, Args...>, repeatable<F, Args...>>;
+
+  template <bool Repeatable, class F, class... Args>
+  std::optional<detail::future_for<F, Args...>> try_launch(task_options&& options, F&& function,
+                                                           Args&&... arguments) {
+    detail::admission pass(detail::scheduler_of(*this), std::move(options),
+                           {.insists = false, .is_repeatable = Repeatable});
+    if (!pass.is_granted()) return std::nullopt;
+    return detail::task_state<detail::bound_call_for<F, Args...>, Repeatable>::launch(
+        pass, nullptr, std::forward<F>(function), std::forward<Args>(arguments)...);
+  }
 
   explicit pool(std::shared_ptr<detail::pool_core> core) noexcept;
 
@@ -107,9 +196,9 @@ TINE_API void configure_default_pool(pool_options options);
 template <class F, class... Args>
   requires deferrable<F, Args...>
 detail::future_for<F, Args...> async(F&& function, Args&&... arguments) {
-  return detail::launch(detail::current_scheduler(), detail::task::origin::spawned,
-                        detail::current_scope(), std::forward<F>(function),
-                        std::forward<Args>(arguments)...);
+  detail::admission pass(detail::current_scheduler(), detail::task::origin::spawned);
+  return detail::task_state<detail::bound_call_for<F, Args...>, false>::launch(
+      pass, detail::current_scope(), std::forward<F>(function), std::forward<Args>(arguments)...);
 }
 
 }  // namespace tine

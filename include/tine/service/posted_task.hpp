@@ -1,33 +1,33 @@
 #pragma once
 
+#include <exception>
+#include <memory>
 #include <utility>
 
-#include "tine/export.hpp"
 #include "tine/platform/pooled.hpp"
-#include "tine/scheduler/task.hpp"
+#include "tine/service/admission.hpp"
+#include "tine/service/submission.hpp"
 
 namespace tine::detail {
 
-/// Gives the exception being handled to the current pool's `on_error`.
-TINE_API void report_failure() noexcept;
-
-/// A task with no future. It deletes itself.
-template <class Call>
-class posted_task final : public task, public pooled {
+/// A submission with no future. It deletes itself.
+template <class Call, bool Repeatable>
+class posted_task final : public submission, public pooled {
  public:
-  template <class... From>
-  explicit posted_task(std::in_place_t tag, From&&... parts)
-      : task(nullptr), call_(tag, std::forward<From>(parts)...) {}
+  template <class... Parts>
+  static void launch(admission& pass, Parts&&... parts) {
+    auto made = std::make_unique<posted_task>(std::in_place, std::forward<Parts>(parts)...);
+    pass.commit(*made);
+    [[maybe_unused]] const posted_task* const owns_itself = made.release();
+  }
+
+  template <class... Parts>
+  explicit posted_task(std::in_place_t tag, Parts&&... parts)
+      : submission(nullptr), call_(tag, std::forward<Parts>(parts)...) {}
 
  private:
-  void run() noexcept override {
-    try {
-      static_cast<void>(call_());
-    } catch (...) {
-      report_failure();
-    }
-    delete this;
-  }
+  void invoke(bool again) override { static_cast<void>(call_bound<Repeatable>(call_, again)); }
+  void settle(std::exception_ptr /*error*/) noexcept override { delete this; }
 
   Call call_;
 };

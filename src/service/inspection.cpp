@@ -1,0 +1,53 @@
+// The members of `pool` that only look.
+
+#include <string>
+
+#include "service/pool_core.hpp"
+#include "tine/service/pool.hpp"
+
+namespace tine {
+
+pool_stats pool::stats() const {
+  pool_stats found;
+  core_->accounts.read(found, core_->options.metrics);
+  found.workers = size();
+  for (const detail::worker* const one : core_->workers.all()) {
+    const worker_stats& own = found.per_worker.emplace_back(
+        worker_stats{.tasks = one->finished.load(std::memory_order_relaxed),
+                     .steals = one->self.steals.load(std::memory_order_relaxed),
+                     .suspended = one->suspended()});
+    found.suspended += own.suspended;
+    if (one->activities.current() != nullptr) {
+      ++found.active;
+    } else if (one->index < found.workers && !core_->workers.is_stopping()) {
+      ++found.idle;
+    }
+  }
+  for (const detail::participant* const thread : core_->participants.all()) {
+    found.steals += thread->steals.load(std::memory_order_relaxed);
+  }
+  return found;
+}
+
+pool_health pool::health() const {
+  pool_health found;
+  if (core_->dog.is_on()) found = core_->dog.health(std::chrono::steady_clock::now());
+  if (core_->workers.is_stopping()) found.healthy = false;
+  return found;
+}
+
+std::vector<task_info> pool::tasks() const {
+  std::vector<task_info> found;
+  for (detail::worker* const one : core_->workers.all()) {
+    one->activities.for_each([&](const detail::activity& started) {
+      const char* const awaited = started.awaiting.load(std::memory_order_relaxed);
+      found.push_back({.name = std::string(started.name),
+                       .worker = one->index,
+                       .is_fork = !started.is_task,
+                       .waits_on = awaited != nullptr ? awaited : ""});
+    });
+  }
+  return found;
+}
+
+}  // namespace tine

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+
+#include "tine/service/admission.hpp"
+#include "tine/service/pool_options.hpp"
+#include "tine/service/task_options.hpp"
+
+// Each of these throws `std::invalid_argument`, naming the option, its range and its value.
+
+namespace tine::detail {
+
+/// The number of workers that `workers` stands for.
+[[nodiscard]] std::size_t resolve(worker_count workers);
+
+/// `options`, with the values that depend on others or on the machine filled in.
+[[nodiscard]] pool_options resolve(pool_options options);
+
+void validate(const task_options& options, const request& wanted);
+
+/// For an adaptive pool's `resize`.
+void validate_size(std::size_t size, std::size_t fewest, std::size_t most);
+
+}  // namespace tine::detail
