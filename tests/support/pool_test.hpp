@@ -1,12 +1,13 @@
 // The fixture that reruns a test on pools of several sizes, and checks it for leaks.
 //
-//   TINE_POOL_SUITE(join_test);
-//   TEST_P(join_test, returns_both_results) { pool().run([] { ... }); }
+//   TINE_POOL_SUITE(Joins);
+//   TEST_P(Joins, return_both_results) { pool().run([] { ... }); }
 
 #pragma once
 
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <memory>
 #include <utility>
 
@@ -26,6 +27,18 @@ class pool_test : public testing::TestWithParam<int> {
   template <class Function>
   decltype(auto) on_worker(Function function) {
     return pool().submit(std::move(function)).get();
+  }
+
+  /// Calls `function` in the pool twice: on the caller's thread, and then on a worker.
+  void as_caller_and_as_worker(const std::function<void()>& function) {
+    pool().run([&] {
+      SCOPED_TRACE("as an outside caller");
+      function();
+    });
+    on_worker([&] {
+      SCOPED_TRACE("as a worker");
+      function();
+    });
   }
 
   void TearDown() override {

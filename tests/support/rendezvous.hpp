@@ -4,6 +4,7 @@
 #pragma once
 
 #include <latch>
+#include <thread>
 
 #include <tine/tine.hpp>
 
@@ -34,6 +35,17 @@ auto join_with_theft(Kept kept, Stolen stolen) {
         theft.set();
         return stolen();
       });
+}
+
+/// Returns once the loop or group around the caller has been cancelled.
+inline void hold_until_cancelled() {
+  while (true) {
+    try {
+      tine::parallel_for(0, 1, [](int) { std::this_thread::yield(); });
+    } catch (const tine::cancelled&) {
+      return;
+    }
+  }
 }
 
 /// Keeps `count` workers of a pool busy, from the end of its constructor to its destructor.

@@ -1,9 +1,10 @@
-// A live-object counter, for leak checks that need no sanitizer.
+// Objects and exceptions that count themselves, for leak checks that need no sanitizer.
 
 #pragma once
 
 #include <atomic>
 #include <stdexcept>
+#include <string>
 
 namespace tine::test {
 
@@ -53,6 +54,17 @@ template <class Function>
     return error.id();
   }
   return nothing_thrown;
+}
+
+/// Calls `function`, and returns the message of the `Error` that it throws, or else nothing.
+template <class Error, class Function>
+[[nodiscard]] std::string thrown_message(Function function) {
+  try {
+    function();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return {};
 }
 
 }  // namespace tine::test
