@@ -8,9 +8,9 @@
 #include <optional>
 #include <utility>
 
+#include "tine/asio/operation_memory.hpp"
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pinned.hpp"
-#include "tine/platform/pooled.hpp"
 #include "tine/platform/spin_lock.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
 #include "tine/scheduler/waiter.hpp"
@@ -22,12 +22,18 @@ namespace tine::detail {
 /// Asio lets only one thread at a time start an operation, run the intermediate handlers (steps) of
 /// a composed one, or emit its cancellation signal. Here the task does all three: I/O threads only
 /// hand it the steps. So there is no race, however many threads run the I/O context.
-class awaited_operation : pinned {
+class awaited_operation : public operation_memory {
  public:
-  class step : public list_hook, public pooled, pinned {
+  // NOLINTNEXTLINE(modernize-use-equals-default): `make_shared` would then zero the memory
+  awaited_operation() noexcept {}
+
+  class step : public list_hook, detail::pinned {
    public:
-    virtual ~step() = default;
-    virtual void run() = 0;
+    /// Frees this step, and then calls its function.
+    virtual void run(operation_memory& memory) = 0;
+
+   protected:
+    ~step() = default;
   };
 
   /// Keeps the task waiting, for whatever may still touch its frame.
@@ -40,9 +46,14 @@ class awaited_operation : pinned {
     }
 
     hold(hold&& other) noexcept
-        : operation_(std::move(other.operation_)), active_(std::exchange(other.active_, false)) {}
+        : operation_(other.operation_), active_(std::exchange(other.active_, false)) {}
     hold& operator=(hold&&) = delete;
     ~hold() { release(); }
+
+    /// Valid even after a move, since Asio may still ask a moved handler for its associations.
+    [[nodiscard]] const std::shared_ptr<awaited_operation>& operation() const noexcept {
+      return operation_;
+    }
 
     /// The task's frame may be gone by the time this returns.
     void release() noexcept {
@@ -73,9 +84,9 @@ class awaited_operation : pinned {
         held.unlock();
         attempt(interrupt);
         interrupted = true;
-      } else if (const std::unique_ptr<step> next{steps_.pop_front()}) {
+      } else if (step* const next = steps_.pop_front()) {
         held.unlock();
-        attempt([&] { next->run(); });
+        attempt([&] { next->run(*this); });
         interrupted = false;  // a signal between two steps may have reached neither
       } else if (self) {
         sleep(held, *self);
@@ -90,10 +101,10 @@ class awaited_operation : pinned {
   }
 
   /// Gives `added` to the task. Returns false, leaving it with the caller, if the wait is over.
-  [[nodiscard]] bool hand_over(std::unique_ptr<step>& added) noexcept {
+  [[nodiscard]] bool hand_over(step& added) noexcept {
     std::unique_lock held(lock_);
     if (holds_ == 0 && steps_.empty()) return false;
-    steps_.push_back(*added.release());
+    steps_.push_back(added);
     wake(held);
     return true;
   }

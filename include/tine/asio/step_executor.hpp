@@ -23,7 +23,17 @@ class step_executor {
 
   template <deferrable F>
   void execute(F&& function) const {
-    submit(std::make_unique<step_for<std::decay_t<F>>>(std::forward<F>(function)));
+    auto& added = step_for<std::decay_t<F>>::make(*operation_, std::forward<F>(function));
+    if (operation_->hand_over(added)) return;
+
+    // An operation may leave work behind, as Beast does with the handler of a cancelled timer. With
+    // no task to take it, that runs where Asio runs a handler that has no executor.
+    if (may_block_) {
+      added.run(*operation_);
+    } else {
+      boost::asio::require(boost::asio::system_executor(), blocking::never)
+          .execute(added.take(*operation_));
+    }
   }
 
   [[nodiscard]] blocking query(blocking /*tag*/) const noexcept {
@@ -39,24 +49,33 @@ class step_executor {
   template <class F>
   class step_for final : public awaited_operation::step {
    public:
-    explicit step_for(F function) : function_(std::move(function)) {}
-    void run() override { std::move(function_)(); }
+    explicit step_for(F&& function) : function_(std::move(function)) {}
+
+    [[nodiscard]] static step_for& make(operation_memory& memory, F function) {
+      auto* const block = memory.allocate<step_for>(1);
+      try {
+        return *std::construct_at(block, std::move(function));
+      } catch (...) {
+        memory.deallocate(block, 1);
+        throw;
+      }
+    }
+
+    void run(operation_memory& memory) override { take(memory)(); }
+
+    /// Frees this step, even if the move throws.
+    [[nodiscard]] F take(operation_memory& memory) {
+      const auto dispose = [&](step_for* self) {
+        std::destroy_at(self);
+        memory.deallocate(self, 1);
+      };
+      const std::unique_ptr<step_for, decltype(dispose)> self(this, dispose);
+      return std::move(function_);
+    }
 
    private:
     F function_;
   };
-
-  /// An operation may leave work behind, as Beast does with the handler of a cancelled timer. With
-  /// no task to take it, that runs where Asio runs a handler that has no executor.
-  void submit(std::unique_ptr<awaited_operation::step> added) const {
-    if (operation_->hand_over(added)) return;
-    if (may_block_) {
-      added->run();
-    } else {
-      boost::asio::require(boost::asio::system_executor(), blocking::never)
-          .execute([late = std::move(added)] { late->run(); });
-    }
-  }
 
   std::shared_ptr<awaited_operation> operation_;
   bool may_block_;

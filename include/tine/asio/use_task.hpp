@@ -41,17 +41,20 @@ template <class Executor, class... Values>
 class resuming_handler {
  public:
   using executor_type = Executor;
+  using allocator_type = operation_allocator<void>;
   using cancellation_slot_type = boost::asio::cancellation_slot;
 
   resuming_handler(const std::shared_ptr<awaited_operation>& operation, Executor executor,
                    std::optional<std::tuple<Values...>>& values) noexcept
-      : hold_(operation),
-        executor_(std::move(executor)),
-        slot_(operation->slot()),
-        values_(&values) {}
+      : hold_(operation), executor_(std::move(executor)), values_(&values) {}
 
   [[nodiscard]] executor_type get_executor() const noexcept { return executor_; }
-  [[nodiscard]] cancellation_slot_type get_cancellation_slot() const noexcept { return slot_; }
+  [[nodiscard]] cancellation_slot_type get_cancellation_slot() const noexcept {
+    return hold_.operation()->slot();
+  }
+  [[nodiscard]] allocator_type get_allocator() const noexcept {
+    return allocator_type(hold_.operation());
+  }
 
   void operator()(Values... values) {
     values_->emplace(std::move(values)...);
@@ -61,7 +64,6 @@ class resuming_handler {
  private:
   awaited_operation::hold hold_;
   Executor executor_;
-  cancellation_slot_type slot_;
   std::optional<std::tuple<Values...>>* values_;
 };
 
