@@ -53,7 +53,7 @@ auto read_into(std::string& text, tcp::socket& socket, Token token = {}) {
 }
 
 template <class Token = use_task_t>
-std::string receive(tcp::socket& socket, std::size_t size, Token token = {}) {
+std::string receive(tcp::socket& socket, std::size_t size, const Token& token = {}) {
   std::string text(size, '\0');
   read_into(text, socket, token);
   return text;

@@ -46,6 +46,7 @@ class awaited_operation : public operation_memory {
     }
 
     hold(hold&& other) noexcept
+        // NOLINTNEXTLINE(performance-move-constructor-init): see `operation`
         : operation_(other.operation_), active_(std::exchange(other.active_, false)) {}
     hold& operator=(hold&&) = delete;
     ~hold() { release(); }

@@ -19,7 +19,7 @@ class operation_memory : pinned {
   [[nodiscard]] T* allocate(std::size_t count) {
     const bool fits = alignof(T) <= alignof(std::max_align_t) && count <= room_.size() / sizeof(T);
     if (fits && !taken_.exchange(true, std::memory_order_acquire)) {
-      return static_cast<T*>(static_cast<void*>(room_.data()));
+      return reinterpret_cast<T*>(room_.data());
     }
     return std::allocator<T>().allocate(count);
   }
