@@ -10,3 +10,9 @@ tine_add_example(mandelbrot mandelbrot.cpp)
 tine_add_example(merge_sort merge_sort.cpp)
 tine_add_example(n_queens n_queens.cpp)
 tine_add_example(word_count word_count/main.cpp)
+
+# Only this example needs Asio, so the others still build with an older Boost.
+if(Boost_VERSION VERSION_GREATER_EQUAL 1.81)
+  tine_add_example(echo_server echo_server.cpp)
+  target_link_libraries(echo_server PRIVATE Boost::headers)
+endif()
