@@ -55,10 +55,21 @@ add_library(tine
   waiting/continuation.cpp
   waiting/coroutine_core.cpp
   waiting/dependent.cpp
+  service/posted_task.cpp
+  waiting/barrier.cpp
+  waiting/call_once.cpp
+  waiting/cancellation.cpp
+  waiting/channel_core.cpp
+  waiting/condition_variable.cpp
   waiting/future_state.cpp
   waiting/gathering.cpp
   waiting/latch.cpp
   waiting/promise.cpp
+  waiting/mailbox.cpp
+  waiting/mutex.cpp
+  waiting/selection.cpp
+  waiting/semaphore.cpp
+  waiting/shared_mutex.cpp
   waiting/this_task.cpp
   waiting/wait_guard.cpp
 )

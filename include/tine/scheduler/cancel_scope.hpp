@@ -60,6 +60,13 @@ class cancel_scope : pinned {
 
   [[nodiscard]] bool inherits_from(cancel_scope& other) noexcept;
 
+  /// Whether this is `outer`, or is nested in it by scopes that all end before it does.
+  [[nodiscard]] bool is_within(const cancel_scope& outer) const noexcept {
+    const cancel_scope* scope = this;
+    while (scope != nullptr && scope != &outer) scope = scope->parent_;
+    return scope != nullptr;
+  }
+
   /// This scope's node, made on first use.
   [[nodiscard]] ref_ptr<cancel_node> node();
 

@@ -16,6 +16,10 @@ namespace tine::detail {
 struct activity;
 class task_queue;
 
+/// Gives the exception being handled to the current pool's `on_error`. The service layer defines
+/// it.
+TINE_API void report_failure() noexcept;
+
 /// A submission: work that nobody joins, and that therefore never enters a deque.
 class TINE_API task : public list_hook, pinned {
  public:

@@ -73,13 +73,18 @@ class wait_guard : pinned {
     }
   }
 
-  /// Unlocks `held` and waits for `entry`, which the caller has listed. It does not lock again.
-  static wake_reason wait(std::unique_lock<wait_guard>& held, wait_entry& entry) noexcept {
-    wait_guard* const guard = held.release();
-    guard->unlock();
+  /// Waits for `entry`, which is listed under `guard`. The caller does not hold the lock.
+  static wake_reason wait(wait_guard* guard, wait_entry& entry) noexcept {
     const wake_reason why = entry.owner->wait();
     if (why != wake_reason::signalled) withdraw(guard, entry);
     return why;
+  }
+
+  /// Unlocks `held` first, and leaves it unlocked.
+  static wake_reason wait(std::unique_lock<wait_guard>& held, wait_entry& entry) noexcept {
+    wait_guard* const guard = held.release();
+    guard->unlock();
+    return wait(guard, entry);
   }
 
   /// Lists `self` last and waits likewise. Returns false on a timeout; throws `cancelled`.
