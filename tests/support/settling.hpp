@@ -1,0 +1,46 @@
+// Ways to have tasks wait before a test goes on, and to call code in a cancelled scope.
+
+#pragma once
+
+#include <sys/types.h>
+
+#include <stop_token>
+#include <utility>
+#include <vector>
+
+#include <tine/tine.hpp>
+
+#include "support/threads.hpp"
+
+namespace tine::test {
+
+/// Watches a pool, which must be idle when this is made.
+class settler {
+ public:
+  explicit settler(tine::pool& pool) : pool_(pool), threads_(worker_threads(pool)) {}
+
+  /// Returns once every task has ended or is waiting.
+  void settle() const { wait_until_all_asleep(threads_); }
+
+  /// Submits `function`, and returns once it has ended or is waiting.
+  template <class Function>
+  [[nodiscard]] auto start(Function function) const {
+    auto result = pool_.submit(std::move(function));
+    settle();
+    return result;
+  }
+
+ private:
+  tine::pool& pool_;
+  std::vector<pid_t> threads_;
+};
+
+/// Calls `function` in a scope that has already been cancelled.
+template <class Function>
+void while_cancelled(Function function) {
+  std::stop_source stop;
+  stop.request_stop();
+  tine::with_stop_token(stop.get_token(), std::move(function));
+}
+
+}  // namespace tine::test
