@@ -48,25 +48,22 @@ add_library(tine
   service/validation.cpp
   service/waiting_room.cpp
   service/watchdog.cpp
+  waiting/barrier.cpp
   waiting/blocking.cpp
   waiting/blocking_crew.cpp
-  waiting/cancellation.cpp
-  waiting/channel_core.cpp
-  waiting/continuation.cpp
-  waiting/coroutine_core.cpp
-  waiting/dependent.cpp
-  service/posted_task.cpp
-  waiting/barrier.cpp
   waiting/call_once.cpp
   waiting/cancellation.cpp
   waiting/channel_core.cpp
   waiting/condition_variable.cpp
+  waiting/continuation.cpp
+  waiting/coroutine_core.cpp
+  waiting/dependent.cpp
   waiting/future_state.cpp
   waiting/gathering.cpp
   waiting/latch.cpp
-  waiting/promise.cpp
   waiting/mailbox.cpp
   waiting/mutex.cpp
+  waiting/promise.cpp
   waiting/selection.cpp
   waiting/semaphore.cpp
   waiting/shared_mutex.cpp

@@ -46,6 +46,7 @@ bool is_working_in(const scheduler& host) noexcept {
     kept_locals_ = local_values::pointer::share(inherited_.locals);
   } else if (is_working_in(host)) {
     home_ = here.context;
+    home_lane_ = here.lane;
     inherited_.ancestry = home_->ancestry;
   }
 }
@@ -99,8 +100,18 @@ void group_core::join_slowly() {
     inherited.ancestry = here.context->ancestry;
     const context_frame frame(inherited);
     run_own_children(self);
+    if (home_lane_ != &self && !done.is_done()) shelve_from_home();
   }
   help_until_done(self, done, &children_);
+}
+
+/// For a joiner on another thread. No steal record shows it the children in the maker's deque, and
+/// the maker may be blocked until this wait ends.
+void group_core::shelve_from_home() noexcept {
+  auto& deque = home_lane_->deque;
+  for (auto seen = deque.sight(); seen && seen->item.is_child(); seen = deque.sight()) {
+    if (deque.steal(*seen)) shelve(participant::current(), seen->item);
+  }
 }
 
 [[gnu::always_inline]] inline void group_core::run_own_children(participant& self) noexcept {

@@ -39,11 +39,11 @@ pool_health pool::health() const {
 std::vector<task_info> pool::tasks() const {
   std::vector<task_info> found;
   for (detail::worker* const one : core_->workers.all()) {
-    one->activities.for_each([&](const detail::activity& started) {
-      const char* const awaited = started.awaiting.load(std::memory_order_relaxed);
-      found.push_back({.name = std::string(started.name),
+    one->activities.for_each([&](const detail::activity& begun) {
+      const char* const awaited = begun.awaiting.load(std::memory_order_relaxed);
+      found.push_back({.name = std::string(begun.name),
                        .worker = one->index,
-                       .is_fork = !started.is_task,
+                       .is_fork = !begun.is_task,
                        .waits_on = awaited != nullptr ? awaited : ""});
     });
   }

@@ -92,6 +92,10 @@ shutdown_report pool::shutdown_for(time_limit limit) {
 
 detail::scheduler& detail::scheduler_of(pool& owner) noexcept { return *owner.core_; }
 
+void detail::report_failure() noexcept {
+  static_cast<pool_core&>(current_scheduler()).user.report_failure({}, std::current_exception());
+}
+
 pool& current_pool() {
   auto& core = static_cast<detail::pool_core&>(detail::current_scheduler());
   return *core.handle.load(std::memory_order_acquire);

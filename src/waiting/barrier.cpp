@@ -25,7 +25,7 @@ void barrier_core::wait(std::uint64_t joined) const {
   std::unique_lock held(guard_);
   if (phase_ != joined) return;
   held.unlock();
-  waiter self(wait_options{});
+  waiter self(wait_options{.what = "a barrier"});
   held.lock();
   if (phase_ == joined) wait_guard::wait_in(waiting_, held, self);
 }
@@ -36,7 +36,7 @@ void barrier_core::arrive_and_wait() {
   std::unique_lock held(guard_);
   if (missing_ > 1) {
     held.unlock();
-    self.emplace(wait_options{});
+    self.emplace(wait_options{.what = "a barrier"});
     held.lock();
   }
   if (count(1)) {

@@ -15,7 +15,7 @@ struct successor : detail::wait_entry {
 }  // namespace
 
 bool once_flag::begin() noexcept {
-  detail::waiter self(detail::waiter::unfailing{});
+  detail::waiter self(detail::waiter::unfailing{"a call_once"});
   std::unique_lock held(guard_);
   const stage found = stage_.load(std::memory_order_relaxed);
   if (found == stage::open) stage_.store(stage::running, std::memory_order_relaxed);

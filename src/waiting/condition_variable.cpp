@@ -39,7 +39,7 @@ std::cv_status condition_variable::wait_by(detail::lock_ref lock, detail::deadli
 detail::wake_reason condition_variable::unlock_and_wait(detail::lock_ref lock,
                                                         detail::deadline until) {
   detail::wait_guard* const guard = &guard_;
-  detail::waiter self(detail::wait_options{.until = until});
+  detail::waiter self(detail::wait_options{.until = until, .what = "a condition variable"});
   detail::wait_entry mine(self);
   {
     const std::scoped_lock held(guard_);

@@ -1,12 +1,12 @@
 #include "tine/waiting/mailbox.hpp"
 
 #include <exception>
+#include <memory>
 #include <mutex>
 #include <stdexcept>
 
 #include "scheduler/scheduler.hpp"
 #include "tine/waiting/cancellation.hpp"
-#include "tine/waiting/task_state.hpp"
 
 namespace tine::detail {
 namespace {
@@ -51,7 +51,7 @@ void mailbox::retire() noexcept {
     orphaned_ = true;
     return;
   }
-  waiter self(waiter::unfailing{});
+  waiter self(waiter::unfailing{"an actor"});
   const bool must_wait = running_;
   if (must_wait) retiring_ = &self;
   held.unlock();
@@ -60,7 +60,22 @@ void mailbox::retire() noexcept {
 }
 
 void mailbox::start(task::origin from) {
-  detail::launch(*host_, from, nullptr, [this] { deliver_some(); });
+  class round final : public task, public pooled {
+   public:
+    explicit round(mailbox& box) noexcept : task(nullptr), box_(box) {}
+
+    void run() noexcept override {
+      box_.deliver_some();
+      delete this;
+    }
+
+   private:
+    mailbox& box_;
+  };
+
+  auto made = std::make_unique<round>(*this);
+  made->enqueue(*host_, from);
+  [[maybe_unused]] const round* const owns_itself = made.release();
 }
 
 /// A busy actor goes to the back of the pool's queue now and then, so that others get their turn.

@@ -42,10 +42,10 @@ bool mutex::contend(How how) {
   }
 }
 
-void mutex::lock_contended() noexcept { contend(detail::waiter::unfailing{}); }
+void mutex::lock_contended() noexcept { contend(detail::waiter::unfailing{"a mutex"}); }
 
 bool mutex::lock_by(detail::deadline until) {
-  return contend(detail::wait_options{.until = until, .cancellable = false});
+  return contend(detail::wait_options{.until = until, .cancellable = false, .what = "a mutex"});
 }
 
 void mutex::unlock_contended() {

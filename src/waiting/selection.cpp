@@ -40,7 +40,7 @@ std::optional<selection::choice> selection::wait(deadline until) {
   throw_if_cancelled();
   if (const auto ready = try_now()) return ready;
   while (true) {
-    waiter self(wait_options{.until = until});
+    waiter self(wait_options{.until = until, .what = "a select"});
     {
       wake_ups woken;
       const std::scoped_lock held(*this);

@@ -30,7 +30,7 @@ bool semaphore_core::try_acquire() noexcept {
 bool semaphore_core::acquire(deadline until) {
   throw_if_cancelled();
   if (try_acquire()) return true;
-  waiter self(wait_options{.until = until});
+  waiter self(wait_options{.until = until, .what = "a semaphore"});
   std::unique_lock held(guard_);
   return take() || wait_guard::wait_in(waiting_, held, self);
 }

@@ -10,7 +10,7 @@ namespace tine {
 void shared_mutex::lock() noexcept {
   writers_.lock();
   if (enter_if_free()) return;
-  detail::waiter self(detail::waiter::unfailing{});
+  detail::waiter self(detail::waiter::unfailing{"a shared mutex"});
   next_writer_ = &self;
   // Publishes `next_writer_`, and acquires from the readers that have left.
   if (state_.fetch_or(writer, std::memory_order_acq_rel) != 0) self.wait();
@@ -46,7 +46,7 @@ void shared_mutex::unlock() {
 
 void shared_mutex::wait_to_read() noexcept {
   for (int losses = 0;; ++losses) {
-    detail::waiter self(detail::waiter::unfailing{});
+    detail::waiter self(detail::waiter::unfailing{"a shared mutex"});
     std::unique_lock held(guard_);  // `writer` is cleared only under it
     if (try_lock_shared()) return;
     detail::contender mine(self, losses);

@@ -123,7 +123,7 @@ class pool {
   /// Ends every `work`.
   void stop_workers() {
     stopping_.store(true, std::memory_order_release);
-    sleep_.wake_all();
+    for (lane& each : storage_) each.spot.unpark();
   }
 
   /// Ends the `help` of `joiner`, as its job's completion would.

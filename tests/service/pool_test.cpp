@@ -39,7 +39,7 @@ static_assert(std::is_base_of_v<error, rejected> && std::is_base_of_v<error, can
 
 /// Returns once another thread's `shutdown` has begun.
 void wait_until_closed(tine::pool& pool) {
-  while (thrown_message<rejected>([&] { pool.run([] {}); }).empty()) std::this_thread::yield();
+  while (thrown_message<rejected>([&] { pool.post([] {}); }).empty()) std::this_thread::yield();
 }
 
 bool has_exited(pid_t thread) {

@@ -27,9 +27,10 @@ inline constexpr std::uint64_t longest_block = 4096;
 /// The most iterations that are left unforked while nobody asks for work. Each worker gets enough
 /// blocks that a cost crowded into a tenth of the range still spreads. It is a power of
 /// two, so that blocks fill whole vectors and, in an aligned array, share no cache line.
-[[nodiscard]] inline std::uint64_t unforked_size(std::uint64_t size, std::size_t workers) noexcept {
+[[nodiscard]] inline std::uint64_t unforked_size(std::uint64_t size, std::size_t workers,
+                                                 std::uint64_t longest = longest_block) noexcept {
   constexpr std::uint64_t blocks_per_worker = 16;
-  return std::bit_ceil(std::min(size / (blocks_per_worker * workers), longest_block));
+  return std::bit_ceil(std::min(size / (blocks_per_worker * workers), longest));
 }
 
 }  // namespace tine::detail

@@ -19,11 +19,11 @@ namespace tine::detail {
 template <std::invocable<block> Body>
 class block_loop {
  public:
-  block_loop(Body& body, std::uint64_t size, grain limit)
+  block_loop(Body& body, std::uint64_t size, grain limit, std::uint64_t longest)
       : body_(body),
         size_(size),
         is_adaptive_(limit.iterations() == 0),
-        unit_(is_adaptive_ ? unforked_size(size, region_.workers()) : limit.iterations()) {
+        unit_(is_adaptive_ ? unforked_size(size, region_.workers(), longest) : limit.iterations()) {
     cover({0, size});
     region_.finish();
   }
@@ -78,9 +78,10 @@ class block_loop {
   std::uint64_t unit_;
 };
 
+/// Without a grain, no block is longer than `longest`, rounded up to a power of two.
 template <std::invocable<block> Body>
-void for_blocks(std::uint64_t size, grain limit, Body body) {
-  if (size != 0) block_loop<Body>(body, size, limit);
+void for_blocks(std::uint64_t size, grain limit, Body body, std::uint64_t longest = longest_block) {
+  if (size != 0) block_loop<Body>(body, size, limit, longest);
 }
 
 }  // namespace tine::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <functional>
 #include <ranges>
@@ -23,9 +24,13 @@ template <integer First, integer Last, class Body>
   requires std::invocable<Body&, detail::index_of<First, Last>, detail::index_of<First, Last>>
 void parallel_for_chunks(First first, Last last, Body&& body, grain limit = {}) {
   const detail::index_range<detail::index_of<First, Last>> indices(first, last);
-  detail::for_blocks(indices.size(), limit, [&body, indices](detail::block part) {
+  const auto run_block = [&body, indices](detail::block part) {
     static_cast<void>(std::invoke(body, indices[part.begin], indices[part.end]));
-  });
+  };
+  // A body may take a block in one step, so even a range of 2^64 must not have too many.
+  constexpr std::uint64_t most_blocks = 65536;
+  detail::for_blocks(indices.size(), limit, run_block,
+                     std::max(detail::longest_block, indices.size() / most_blocks));
 }
 
 /// Calls `body(i)` for each `i` in [first, last), in parallel. Bounds are as above.
@@ -33,10 +38,12 @@ template <integer First, integer Last, class Body>
   requires std::invocable<Body&, detail::index_of<First, Last>>
 void parallel_for(First first, Last last, Body&& body, grain limit = {}) {
   using index = detail::index_of<First, Last>;
-  const auto run_block = [&body](index lo, index hi) {
-    for (index i = lo; i < hi; ++i) static_cast<void>(std::invoke(body, index{i}));
-  };
-  tine::parallel_for_chunks(first, last, run_block, limit);
+  const detail::index_range<index> indices(first, last);
+  detail::for_blocks(indices.size(), limit, [&body, indices](detail::block part) {
+    const index end = indices[part.end];
+    for (index i = indices[part.begin]; i < end; ++i)
+      static_cast<void>(std::invoke(body, index{i}));
+  });
 }
 
 /// Calls `body(element)` for each element of `range`, in parallel.

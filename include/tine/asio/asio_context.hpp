@@ -106,7 +106,7 @@ class asio_context : public boost::asio::execution_context {
 
   void drain() noexcept {
     while (true) {
-      detail::waiter self(detail::waiter::unfailing{});
+      detail::waiter self(detail::waiter::unfailing{"Asio handlers"});
       std::unique_lock held(lock_);
       closed_ = handlers_ == 0;
       if (closed_) return;

@@ -74,7 +74,9 @@ class awaited_operation : public operation_memory {
   template <std::invocable Start, std::invocable Interrupt>
   bool await(Start start, Interrupt interrupt) {
     throw_if_cancelled();
-    std::optional<waiter> self(std::in_place, wait_options{});  // fails before anything has begun
+    std::optional<waiter> self(
+        std::in_place,
+        wait_options{.what = "an Asio operation"});  // fails before anything has begun
     attempt(start);
 
     bool stopping = false;
@@ -94,8 +96,10 @@ class awaited_operation : public operation_memory {
         self.reset();
       } else {
         held.unlock();
-        attempt(
-            [&] { stopping ? self.emplace(waiter::unfailing{}) : self.emplace(wait_options{}); });
+        attempt([&] {
+          stopping ? self.emplace(waiter::unfailing{"an Asio operation"})
+                   : self.emplace(wait_options{.what = "an Asio operation"});
+        });
       }
     }
     return stopping;

@@ -90,12 +90,14 @@ class group_core : pinned {
   void run_own_children(participant& self) noexcept;
   TINE_API void leave_backlog() noexcept;
   void join_slowly();
+  void shelve_from_home() noexcept;
   child_job* pop_own(participant& self, deque_index floor) noexcept;
   void run(child_job& child) noexcept;
   void run_with_own_locals(child_job& child) noexcept;
 
   scheduler& host_;
   const context* home_ = nullptr;      // the context in whose frames the group lives, if in `host_`
+  lane* home_lane_ = nullptr;          // where that context pushes
   context inherited_;                  // what the children run in
   local_values::pointer kept_locals_;  // for a group that may outlive its context
   shelf children_;
