@@ -18,9 +18,7 @@ concept joinable = std::invocable<F> && detail::transferable<std::invoke_result_
 
 namespace detail {
 
-/// Constrained, like other result types, because Clang looks at them before a function's
-/// constraints.
-template <joinable... F>
+template <class... F>
 using join_result = std::tuple<result_of<F>...>;
 
 template <class F, class G>

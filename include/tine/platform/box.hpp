@@ -12,9 +12,16 @@ namespace tine::detail {
 template <class T>
 using non_void = std::conditional_t<std::is_void_v<T>, std::monostate, T>;
 
+/// `std::invoke_result_t`, or `void` for an invalid call. Clang works out a function's result type
+/// before its constraints, so this is what lets its errors name the concept.
+template <class F, class... Args>
+using call_result =
+    typename std::conditional_t<std::is_invocable_v<F, Args...>, std::invoke_result<F, Args...>,
+                                std::type_identity<void>>::type;
+
 /// What calling `F` gives.
 template <class F>
-using result_of = non_void<std::invoke_result_t<F>>;
+using result_of = non_void<call_result<F>>;
 
 /// A result that can be handed from one thread to another.
 template <class T>

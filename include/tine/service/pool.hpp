@@ -44,7 +44,7 @@ class TINE_API pool {
   /// Calls `function` now, on this thread, with this as the current pool. The caller counts as one
   /// of the workers meanwhile. Throws `rejected` after `shutdown`.
   template <std::invocable F>
-  std::invoke_result_t<F> run(F&& function) {
+  detail::call_result<F> run(F&& function) {
     const detail::visit inside(detail::scheduler_of(*this));
     return detail::call_below(
         [&]() -> std::invoke_result_t<F> { return std::invoke(std::forward<F>(function)); });

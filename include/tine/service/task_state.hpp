@@ -15,8 +15,7 @@
 namespace tine::detail {
 
 template <class F, class... Args>
-using future_for =
-    future<future_value<std::invoke_result_t<std::decay_t<F>, std::decay_t<Args>...>>>;
+using future_for = future<future_value<call_result<std::decay_t<F>, std::decay_t<Args>...>>>;
 
 /// A submission and its future's state, in one allocation that the two of them own.
 template <class Call, bool Repeatable, class T = future_value<typename Call::result>>
