@@ -1,4 +1,8 @@
-add_library(bench_harness STATIC harness/harness.cpp harness/process.cpp harness/table.cpp)
+add_library(bench_harness STATIC
+  harness/compute.cpp
+  harness/harness.cpp
+  harness/process.cpp
+  harness/table.cpp)
 target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_harness PUBLIC tine::tine benchmark::benchmark TBB::tbb)
 
@@ -12,7 +16,22 @@ add_executable(bench_fork_join
   fork_join/tree.cpp)
 target_link_libraries(bench_fork_join PRIVATE bench_harness OpenMP::OpenMP_CXX)
 
-foreach(target IN ITEMS bench_harness bench_fork_join)
+add_executable(bench_waiting
+  waiting/channels.cpp
+  waiting/futures.cpp
+  waiting/hosts.cpp
+  waiting/main.cpp
+  waiting/suspension.cpp)
+target_link_libraries(bench_waiting PRIVATE bench_harness Boost::fiber)
+
+add_executable(bench_service
+  service/latency.cpp
+  service/main.cpp
+  service/monitoring.cpp
+  service/throughput.cpp)
+target_link_libraries(bench_service PRIVATE bench_harness)
+
+foreach(target IN ITEMS bench_harness bench_fork_join bench_service bench_waiting)
   tine_set_compile_options(${target})
 endforeach()
 

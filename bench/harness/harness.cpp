@@ -14,6 +14,7 @@
 
 #include <tine/tine.hpp>
 
+#include "harness/compute.hpp"
 #include "harness/process.hpp"
 #include "harness/table.hpp"
 
@@ -61,6 +62,15 @@ void collect_figures(const std::string& name, benchmark::State& state) {
   state.SetLabel(table::untimed_label);
 }
 
+void collect_latencies(const sampled_body& body, benchmark::State& state) {
+  latencies samples = body(state);
+  std::ranges::sort(samples);
+  // Google Benchmark divides this by the number of iterations.
+  state.SetIterationTime(samples[samples.size() / 2].count() *
+                         static_cast<double>(state.iterations()));
+  state.counters["us at the 99th percentile"] = samples[samples.size() * 99 / 100].count() * 1e6;
+}
+
 auto* add(const std::string& name, const timed_body& body) {
   return benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {
     try {
@@ -98,6 +108,15 @@ void add_timings(const std::string& row, runtimes<timed_body> entries) {
   }
 }
 
+void add_latencies(const std::string& row, int samples, runtimes<sampled_body> entries) {
+  for (const auto& [runtime, body] : entries) {
+    add(table::name_of(row, runtime), std::bind_front(collect_latencies, body))
+        ->MeasureProcessCPUTime()
+        ->UseManualTime()
+        ->Iterations(samples);
+  }
+}
+
 void add_figures(const std::string& row, runtimes<std::function<figures()>> entries) {
   for (const auto& [runtime, body] : entries) {
     const std::string name = table::name_of(row, runtime);
@@ -110,6 +129,7 @@ int run(int argc, char** argv) {
   try {
     tine::configure_default_pool({.workers = threads()});
     const std::string child(environment(child_variable));
+    compute_for({});  // calibrates before anything is timed
     if (child.empty()) return run_selected(argc, argv);
     print_figures(child);
     return EXIT_SUCCESS;

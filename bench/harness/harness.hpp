@@ -2,17 +2,25 @@
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <functional>
 #include <initializer_list>
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 /// A row is one piece of work, done by several runtimes. Each pair is a Google Benchmark named
-/// "row/runtime", and the table compares it with "row/tine".
+/// "row/runtime", and the table compares it with "row/tine". A row whose name ends in _1t or _2t
+/// uses that many threads, whatever threads() says.
 namespace bench {
 
 using timed_body = std::function<void(benchmark::State&)>;
+
+using latencies = std::vector<std::chrono::duration<double>>;
+
+/// Returns a sample for each iteration of its loop.
+using sampled_body = std::function<latencies(benchmark::State&)>;
 
 /// Measured values, each keyed by the words that follow it in the table, such as "KiB per task".
 using figures = std::map<std::string, double>;
@@ -24,6 +32,10 @@ using runtimes = std::initializer_list<std::pair<std::string, Body>>;
 /// Adds a row of timings. A body starts once the threads of the one before have gone to sleep.
 /// Any counters that it sets are printed beside its times.
 void add_timings(const std::string& row, runtimes<timed_body> entries);
+
+/// As `add_timings`, for bodies that time a part of each of their `samples` iterations. The wall
+/// time shown is the median sample, with the 99th percentile beside it.
+void add_latencies(const std::string& row, int samples, runtimes<sampled_body> entries);
 
 /// Adds a row that is not a timing. Each body runs once, in a fresh process.
 void add_figures(const std::string& row, runtimes<std::function<figures()>> entries);

@@ -1,0 +1,9 @@
+#include "harness/harness.hpp"
+#include "service/rows.hpp"
+
+int main(int argc, char** argv) {
+  bench::add_throughput_rows();
+  bench::add_latency_rows();
+  bench::add_monitoring_rows();
+  return bench::run(argc, argv);
+}
