@@ -4,9 +4,12 @@ add_library(tine
   fork_join/task_group.cpp
   platform/borrowed_state.cpp
   platform/cpu.cpp
+  platform/cpu_quota.cpp
   platform/fp_mode.cpp
   platform/os_atomics.cpp
   platform/pooled.cpp
+  platform/process.cpp
+  platform/resident.cpp
   platform/spin_lock.cpp
   platform/stack_pool.cpp
   platform/thread.cpp
@@ -37,6 +40,7 @@ add_library(tine
   service/autosizer.cpp
   service/callbacks.cpp
   service/default_pool.cpp
+  service/default_size.cpp
   service/event.cpp
   service/inspection.cpp
   service/ledger.cpp
@@ -83,7 +87,7 @@ target_include_directories(tine
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(tine
   PUBLIC Threads::Threads
-  PRIVATE Boost::context)
+  PRIVATE Boost::context ${CMAKE_DL_LIBS})
 
 set_target_properties(tine PROPERTIES
   # The static library, too, may end up inside someone's shared one.

@@ -29,9 +29,8 @@ void os_atomics::futex_wake(std::atomic<std::uint32_t>& word) noexcept {
 }
 
 bool os_atomics::has_heavy_fence() noexcept {
-  static const bool registered =
-      system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
-  return registered;
+  // Not remembered: nothing promises that the child of a `fork()` is still registered.
+  return system_call(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
 }
 
 void os_atomics::heavy_fence() noexcept {

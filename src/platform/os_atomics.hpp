@@ -16,8 +16,8 @@ struct os_atomics : native_atomics {
   static void futex_wait(std::atomic<std::uint32_t>& word, std::uint32_t expected) noexcept;
   static void futex_wake(std::atomic<std::uint32_t>& word) noexcept;
 
-  /// False where the kernel or a sandbox refuses `membarrier`. The first call registers the process
-  /// with the kernel, which is quick only while it has one thread.
+  /// False where the kernel or a sandbox refuses `membarrier`. It registers the process with the
+  /// kernel, which the first time is quick only while there is one thread.
   [[nodiscard]] static bool has_heavy_fence() noexcept;
 
   /// Makes every running thread of the process execute a full fence. It takes microseconds.

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "platform/process.hpp"
 #include "platform/sanitizers.hpp"
 #include "platform/thread.hpp"
 #include "tine/platform/atomics.hpp"
@@ -46,6 +47,13 @@ struct alignas(cache_line) depot {
 
 constinit std::array<depot, block_cache::size_classes> depots;
 
+const fork_hook free_the_depots([] {
+  for (depot& one : depots) {
+    if (!one.lock.try_lock()) one.count.store(0, std::memory_order_relaxed);  // it is half changed
+    one.lock.unlock();
+  }
+});
+
 enum class cache_phase : std::uint8_t { unused, open, closed };
 [[gnu::tls_model("initial-exec")]] constinit thread_local cache_phase phase = cache_phase::unused;
 
@@ -59,7 +67,7 @@ void close_cache(void* /*unused*/) noexcept {
 
 bool open_cache() noexcept {
   if (phase == cache_phase::unused) [[unlikely]] {
-    static const exit_hook closer(close_cache);
+    static constinit exit_hook closer(close_cache);
     const bool usable = blocks_per_cache != 0 && closer.request(&spare_blocks);
     phase = usable ? cache_phase::open : cache_phase::closed;
     if (usable) spare_blocks.room.fill(blocks_per_cache);

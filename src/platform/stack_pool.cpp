@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <atomic>
 #include <bit>
 #include <cerrno>
 #include <cstdint>
@@ -28,7 +29,8 @@ constexpr int madv_guard_install = 102;  // Linux 6.13, which is newer than most
 bool install_guard(std::byte* guard) noexcept {
   // qemu-user reports success for advice that it ignores, even for advice that does not exist.
   constexpr int no_such_advice = std::numeric_limits<int>::max();
-  static const bool advice_is_heeded = madvise(guard, guard_size, no_such_advice) != 0;
+  static constinit std::atomic<bool> advice_is_heeded{false};
+  if (!advice_is_heeded) advice_is_heeded = madvise(guard, guard_size, no_such_advice) != 0;
   return (advice_is_heeded && madvise(guard, guard_size, madv_guard_install) == 0) ||
          mprotect(guard, guard_size, PROT_NONE) == 0;
 }

@@ -2,11 +2,12 @@
 
 #include <link.h>
 
-#include <csignal>
 #include <memory>
 #include <span>
 #include <system_error>
 #include <utility>
+
+#include "tine/platform/resident.hpp"  // IWYU pragma: keep
 
 namespace tine::detail {
 namespace {
@@ -14,26 +15,20 @@ namespace {
 struct launch {
   std::string name;
   std::function<void()> body;
+  std::optional<signal_mask> signals;
 };
 
 void* thread_main(void* argument) noexcept {
   const std::unique_ptr<launch> own(static_cast<launch*>(argument));
   pthread_setname_np(pthread_self(), own->name.c_str());
+  std::optional<signal_override> chosen;
+  if (own->signals) chosen.emplace(*own->signals);
   own->body();
   return nullptr;
 }
 
-sigset_t signals_to_block() noexcept {
-  sigset_t set;
-  sigfillset(&set);
-  for (const int kept : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF}) {
-    sigdelset(&set, kept);
-  }
-  return set;
-}
-
 /// The size of the program's `thread_local` variables, which glibc takes out of each new stack.
-std::size_t thread_local_size() noexcept {
+std::size_t measure_thread_locals() noexcept {
   const auto add = [](dl_phdr_info* library, std::size_t /*size*/, void* total) {
     for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
       if (segment.p_type == PT_TLS) *static_cast<std::size_t*>(total) += segment.p_memsz;
@@ -45,6 +40,14 @@ std::size_t thread_local_size() noexcept {
   return total;
 }
 
+std::size_t thread_local_size() noexcept {
+  static const std::size_t size = measure_thread_locals();
+  return size;
+}
+
+// On loading, so that no `fork()` copies the loader's lock or the static's guard while it is held.
+[[gnu::constructor]] void measure_early() noexcept { thread_local_size(); }
+
 }  // namespace
 
 std::string thread_name(std::string_view owner, std::string_view role) {
@@ -52,20 +55,17 @@ std::string thread_name(std::string_view owner, std::string_view role) {
   return std::string(owner.substr(0, longest - 1 - role.size())).append("-").append(role);
 }
 
-thread::thread(std::string name, std::size_t stack_size, std::function<void()> body) {
-  auto start = std::make_unique<launch>(launch{std::move(name), std::move(body)});
+thread::thread(std::string name, std::size_t stack_size, std::function<void()> body,
+               const std::optional<signal_mask>& signals) {
+  auto start = std::make_unique<launch>(launch{std::move(name), std::move(body), signals});
 
-  static const std::size_t reserved = thread_local_size();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  int failure = pthread_attr_setstacksize(&attributes, stack_size + reserved);
+  int failure = pthread_attr_setstacksize(&attributes, stack_size + thread_local_size());
   if (failure == 0) {
     // The new thread inherits the mask, so there is no moment at which it could take a signal.
-    const sigset_t blocked = signals_to_block();
-    sigset_t previous;
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
+    const signal_override masked(signal_mask::unobtrusive());
     failure = pthread_create(&handle_, &attributes, thread_main, start.get());
-    pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   }
   pthread_attr_destroy(&attributes);
   if (failure != 0) {
@@ -83,10 +83,8 @@ void thread::detach() noexcept {
   joinable_ = false;
 }
 
-exit_hook::exit_hook(void (*function)(void*)) noexcept
-    : usable_(pthread_key_create(&key_, function) == 0) {}
-
-bool exit_hook::request(void* argument) const noexcept {
+bool exit_hook::request(void* argument) noexcept {
+  std::call_once(made_, [this] { usable_ = pthread_key_create(&key_, function_) == 0; });
   return usable_ && pthread_setspecific(key_, argument) == 0;
 }
 

@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "platform/signal_mask.hpp"
 #include "tine/platform/pinned.hpp"
 
 namespace tine::detail {
@@ -17,12 +20,13 @@ inline constexpr std::size_t default_stack_size = std::size_t{8} << 20U;
 /// "owner-role", with the owner's name cut short if the system would otherwise cut the role.
 [[nodiscard]] std::string thread_name(std::string_view owner, std::string_view role);
 
-/// A thread of tine's own. It has a name and a chosen stack size, and blocks every signal but
-/// faults and profiling, so that it takes none that are meant for the program.
+/// A thread of tine's own. It has a name and a chosen stack size.
 class thread : pinned {
  public:
-  /// Throws `std::system_error` if it cannot start. `body` must not throw.
-  thread(std::string name, std::size_t stack_size, std::function<void()> body);
+  /// Throws `std::system_error` if it cannot start. `body` must not throw. Unless it is given
+  /// `signals`, its mask is `signal_mask::unobtrusive`.
+  thread(std::string name, std::size_t stack_size, std::function<void()> body,
+         const std::optional<signal_mask>& signals = {});
 
   /// Joins, unless detached.
   ~thread();
@@ -39,14 +43,16 @@ class thread : pinned {
 /// thread's exit.
 class exit_hook : pinned {
  public:
-  explicit exit_hook(void (*function)(void* argument)) noexcept;
+  constexpr explicit exit_hook(void (*function)(void* argument)) noexcept : function_(function) {}
 
   /// `argument` must not be null. Returns false if the system has no room to remember it.
-  bool request(void* argument) const noexcept;
+  bool request(void* argument) noexcept;
 
  private:
+  void (*function_)(void*);
+  std::once_flag made_;  // unlike the guard of a static, it starts afresh in the child of a fork
   pthread_key_t key_{};
-  bool usable_;
+  bool usable_ = false;
 };
 
 }  // namespace tine::detail

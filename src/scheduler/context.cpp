@@ -1,12 +1,16 @@
 #include "tine/scheduler/context.hpp"
 
 #include "platform/own_state.hpp"
+#include "platform/process.hpp"
 
 namespace tine::detail {
 
 constinit const context root_context{};
 
 constinit thread_local thread_position here{nullptr, &root_context};
+
+// The child of a `fork()` is outside every pool, wherever its parent was.
+const fork_hook forget_position([] { here = {nullptr, &root_context}; });
 
 context_frame::context_frame(cancel_scope* scope) noexcept
     : context_frame(context{.scope = scope,

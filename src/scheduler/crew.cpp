@@ -39,12 +39,13 @@ void crew::join() noexcept {
 }
 
 void crew::start(std::size_t index) {
-  posts_[index].runner.emplace(host_.thread_name(index), stack_size_, [this, index] {
+  const auto body = [this, index] {
     do {
       all()[index]->main(stack_size_);
     } while (!try_leave(index));
     host_.report_progress();
-  });
+  };
+  posts_[index].runner.emplace(host_.thread_name(index), stack_size_, body, host_.signals);
   posts_[index].manned = true;
   running_.fetch_add(1, std::memory_order_relaxed);
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "platform/process.hpp"
 #include "platform/thread.hpp"
 #include "tine/platform/spin_lock.hpp"
 
@@ -17,6 +18,11 @@ struct alignas(cache_line) parker_record {
 constinit spin_lock spares_lock;
 constinit parker_record* spares = nullptr;
 [[gnu::tls_model("initial-exec")]] constinit thread_local parker_record* own_record = nullptr;
+
+const fork_hook free_the_spares([] {
+  if (!spares_lock.try_lock()) spares = nullptr;  // the list is half changed
+  spares_lock.unlock();
+});
 
 void give_back(void* /*record*/) noexcept {
   const std::scoped_lock held(spares_lock);
@@ -35,7 +41,7 @@ parker& this_parker() {
   if (own_record == nullptr) [[unlikely]] {
     own_record = take_spare();
     if (own_record == nullptr) own_record = new parker_record;
-    static const exit_hook recycler(give_back);
+    static constinit exit_hook recycler(give_back);
     recycler.request(own_record);
   }
   return own_record->spot;

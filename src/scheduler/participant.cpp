@@ -2,12 +2,14 @@
 
 #include <utility>
 
+#include "platform/process.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
 namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local participant* held_here = nullptr;
+const fork_hook forget_participants([] { held_here = nullptr; });
 
 }  // namespace
 

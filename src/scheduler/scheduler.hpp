@@ -5,9 +5,11 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
+#include "platform/process.hpp"
 #include "platform/sharded.hpp"
 #include "scheduler/backlog.hpp"
 #include "scheduler/crew.hpp"
@@ -121,6 +123,10 @@ class scheduler : public std::enable_shared_from_this<scheduler>, pinned {
   virtual void worker_starts(std::size_t index) noexcept = 0;
   virtual void worker_stops(std::size_t index) noexcept = 0;
   virtual void worker_wakes() noexcept = 0;
+
+  const process_stamp origin;
+  std::optional<signal_mask>
+      signals;  ///< For the workers, if not the usual. Set before they start.
 
   task_queue injected;
   task_queue late;  ///< From threads that are no workers, when `injected` cannot be used.

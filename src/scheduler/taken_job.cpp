@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "platform/own_state.hpp"
+#include "platform/process.hpp"
 #include "tine/scheduler/group_core.hpp"
 #include "tine/scheduler/waiter.hpp"
 
@@ -16,6 +17,7 @@ class steal_frame;
 
 /// The running task's innermost taken job, of those that have not been stalled.
 [[gnu::tls_model("initial-exec")]] constinit thread_local steal_frame* innermost_frame = nullptr;
+const fork_hook forget_taken_jobs([] { innermost_frame = nullptr; });
 
 /// Keeps a steal record open while a taken job runs, or until it first waits.
 class steal_frame : pinned {

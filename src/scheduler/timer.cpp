@@ -5,17 +5,16 @@
 #include <set>
 #include <utility>
 
+#include "platform/per_process.hpp"
 #include "platform/thread.hpp"
 
 namespace tine::detail {
 
-/// The armed timers, and the thread that fires them. Never destroyed, so that timers work until the
-/// very end of the process.
+/// The armed timers, and the thread that fires them.
 class timer_thread {
  public:
-  static timer_thread& instance() {
-    static timer_thread& only = *new timer_thread;
-    return only;
+  timer_thread() {
+    thread("tine-timer", default_stack_size, [this] { run(); }).detach();
   }
 
   void add(timer& added) {
@@ -35,10 +34,6 @@ class timer_thread {
   }
 
  private:
-  timer_thread() {
-    thread("tine-timer", default_stack_size, [this] { run(); }).detach();
-  }
-
   [[noreturn]] void run() noexcept {
     std::unique_lock held(mutex_);
     while (true) {
@@ -73,13 +68,22 @@ class timer_thread {
   const timer* firing_ = nullptr;
 };
 
+namespace {
+
+constinit per_process<timer_thread> the_timer_thread;
+
+}  // namespace
+
 void timer::arm(deadline when, callback fire, void* argument) {
   when_ = when;
   fire_ = fire;
   argument_ = argument;
-  timer_thread::instance().add(*this);
+  the_timer_thread.get([] { return timer_thread(); }).add(*this);
 }
 
-void timer::disarm() noexcept { timer_thread::instance().remove(*this); }
+void timer::disarm() noexcept {
+  // There may be none, if this timer was armed before a `fork()`.
+  if (timer_thread* const running = the_timer_thread.find()) running->remove(*this);
+}
 
 }  // namespace tine::detail

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "platform/process.hpp"
 #include "scheduler/participant.hpp"
 #include "scheduler/scheduler.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 /// Of the task that is running on this thread.
 [[gnu::tls_model("initial-exec")]] constinit thread_local visit* innermost_visit = nullptr;
+const fork_hook forget_visits([] { innermost_visit = nullptr; });
 
 participant& participant_in(scheduler& host) {
   if (participant* const held = participant::held_in(host)) return *held;
@@ -38,6 +40,8 @@ visit::visit(scheduler& host)
 }
 
 visit::~visit() {
+  if (innermost_visit != this) [[unlikely]]
+    return;  // it began before a `fork()`, in the parent
   innermost_visit = outer_;
   here.lane = outer_lane_;
   self_.leave();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "platform/process.hpp"
 #include "scheduler/scheduler.hpp"
 #include "scheduler/stealing.hpp"
 #include "scheduler/taken_job.hpp"
@@ -11,6 +12,7 @@ namespace tine::detail {
 namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local worker* this_worker = nullptr;
+const fork_hook forget_worker([] { this_worker = nullptr; });
 
 }  // namespace
 

@@ -1,9 +1,14 @@
 #include "tine/service/pool.hpp"
 
+#include <atomic>
+#include <memory>
+#include <new>
 #include <stdexcept>
 #include <string>
 
+#include "platform/process.hpp"
 #include "platform/thread.hpp"
+#include "service/default_pool.hpp"
 #include "service/pool_core.hpp"
 #include "service/validation.hpp"
 
@@ -17,10 +22,37 @@ void refuse_from_inside(const detail::pool_core& core, const std::string& member
   }
 }
 
+[[noreturn, gnu::cold]] void refuse_foreign_pool() {
+  throw error(
+      "tine: the pool was made by another copy of tine in this process; "
+      "link the libraries that share it to one shared tine");
+}
+
+/// Whether a task has called `exit`. Any pool's tasks may be waiting for it, and it never ends.
+bool is_exiting_from_a_task() noexcept {
+  const bool is_in_a_task = detail::here.context != &detail::root_context;
+  return is_in_a_task && detail::is_called_by_exit();
+}
+
+/// Keeps a pool's memory for ever, where a leak checker can see it.
+void abandon(std::shared_ptr<detail::pool_core> core) noexcept {
+  struct relic {
+    std::shared_ptr<detail::pool_core> core;
+    const relic* older;
+  };
+  static constinit std::atomic<const relic*> newest{nullptr};
+  if (auto* const kept = new (std::nothrow) relic{std::move(core), nullptr}) {
+    kept->older = newest.exchange(kept, std::memory_order_relaxed);
+  } else {
+    std::construct_at(&core);  // forgets the reference
+  }
+}
+
 }  // namespace
 
 pool::pool(pool_options options)
     : pool(std::make_shared<detail::pool_core>(detail::resolve(std::move(options)))) {
+  if (!core_->options.block_signals) core_->signals = detail::signal_mask::current();
   core_->start();  // the other constructor has finished, so the destructor cleans up if this throws
 }
 
@@ -29,7 +61,11 @@ pool::pool(std::shared_ptr<detail::pool_core> core) noexcept : core_(std::move(c
 }
 
 pool::~pool() {
-  if (!core_->is_inside()) {
+  if (core_->origin.is_inherited()) {
+    abandon(std::move(core_));  // its threads may have been in the middle of anything
+    return;
+  }
+  if (!core_->is_inside() && !is_exiting_from_a_task()) {
     core_->stop();
     return;
   }
@@ -51,6 +87,7 @@ const std::string& pool::name() const noexcept { return core_->options.name; }
 std::size_t pool::size() const noexcept { return core_->workers.size(); }
 
 void pool::resize(worker_count workers) {
+  if (core_->origin.is_inherited()) return detail::successor_of(*this).resize(workers);
   const std::size_t wanted = detail::resolve(workers);
   const detail::autosizer& sizer = core_->sizer;
   if (sizer.is_on()) detail::validate_size(wanted, sizer.fewest(), sizer.most());
@@ -58,16 +95,19 @@ void pool::resize(worker_count workers) {
 }
 
 void pool::wait_idle() {
+  if (core_->origin.is_inherited()) return detail::successor_of(*this).wait_idle();
   refuse_from_inside(*core_, "wait_idle");
   core_->wait_idle();
 }
 
 void pool::shutdown() {
+  if (core_->origin.is_inherited()) return;
   refuse_from_inside(*core_, "shutdown");
   core_->stop();
 }
 
 shutdown_report pool::shutdown_now() {
+  if (core_->origin.is_inherited()) return {};
   refuse_from_inside(*core_, "shutdown_now");
   shutdown_report left = shutdown_for(std::chrono::seconds(0));
   core_->stop();
@@ -75,6 +115,7 @@ shutdown_report pool::shutdown_now() {
 }
 
 shutdown_report pool::shutdown_for(time_limit limit) {
+  if (core_->origin.is_inherited()) return {};
   refuse_from_inside(*core_, "shutdown_for");
   const detail::deadline until = limit.resolve();
   shutdown_report left{.dropped = core_->stop_admitting()};
@@ -90,7 +131,14 @@ shutdown_report pool::shutdown_for(time_limit limit) {
   return left;
 }
 
-detail::scheduler& detail::scheduler_of(pool& owner) noexcept { return *owner.core_; }
+detail::scheduler& detail::scheduler_of(pool& owner) {
+  pool_core& core = *owner.core_;
+  if (core.origin.is_foreign()) [[unlikely]]
+    refuse_foreign_pool();
+  if (core.origin.is_inherited()) [[unlikely]]
+    return *successor_of(owner).core_;
+  return core;
+}
 
 void detail::report_failure() noexcept {
   static_cast<pool_core&>(current_scheduler()).user.report_failure({}, std::current_exception());

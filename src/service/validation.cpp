@@ -7,8 +7,6 @@
 #include <string>
 #include <utility>
 
-#include "platform/cpu.hpp"
-
 namespace tine::detail {
 namespace {
 
@@ -43,8 +41,7 @@ std::size_t resolve(worker_count workers) {
   const std::int64_t count = workers.value();
   require(count >= 0 && std::cmp_less_equal(count, max_workers), "workers",
           "from 1 to 4096, or 0 for automatic", count);
-  return count != 0 ? static_cast<std::size_t>(count)
-                    : std::min(available_cpus().size(), max_workers);
+  return count != 0 ? static_cast<std::size_t>(count) : default_worker_count();
 }
 
 pool_options resolve(pool_options options) {

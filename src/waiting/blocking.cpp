@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "platform/per_process.hpp"
 #include "platform/thread.hpp"
 #include "waiting/blocking_crew.hpp"
 
@@ -19,10 +20,11 @@ void start_blocking_thread(std::function<void()> body) {
 }  // namespace
 
 void run_blocking(action_ref action) {
-  // Never destroyed, so that `exit` does not wait for a call that is stuck.
-  static blocking_crew& crew =
-      *new blocking_crew(max_blocking_threads, idle_time_before_retiring, start_blocking_thread);
-  crew.run(action);
+  static constinit per_process<blocking_crew> crew;
+  const auto make = [] {
+    return blocking_crew(max_blocking_threads, idle_time_before_retiring, start_blocking_thread);
+  };
+  crew.get(make).run(action);
 }
 
 }  // namespace tine::detail

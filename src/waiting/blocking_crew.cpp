@@ -2,9 +2,12 @@
 
 #include <cerrno>
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include "platform/own_state.hpp"
+#include "platform/process.hpp"
+#include "scheduler/scheduler.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
 #include "tine/scheduler/context.hpp"
 #include "tine/scheduler/waiter.hpp"
@@ -14,6 +17,7 @@ namespace tine::detail {
 namespace {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local bool is_crew_thread = false;
+const fork_hook leave_the_crew([] { is_crew_thread = false; });
 
 /// The caller's context, without its ties to a scope or a pool.
 context detached_context() noexcept {
@@ -32,6 +36,8 @@ struct blocking_crew::call : list_hook {
   explicit call(action_ref wanted) noexcept : list_hook{}, action(wanted) {}
 
   void run() noexcept {
+    std::optional<signal_override> as_on_the_workers;
+    if (signals != nullptr) as_on_the_workers.emplace(*signals);
     const fp_override mode(inherited.fp);
     const context_frame frame(inherited);
     errno = error_number;
@@ -46,6 +52,7 @@ struct blocking_crew::call : list_hook {
   action_ref action;
   int error_number = errno;
   context inherited = detached_context();
+  const signal_mask* signals = nullptr;  // if the caller's pool has chosen a mask
   std::exception_ptr failure;
   waiter* caller = nullptr;  // guarded by the crew's mutex, and null once the call has ended
 };
@@ -70,6 +77,7 @@ void blocking_crew::run(action_ref action) {
 bool blocking_crew::hand_over(call& pending) {
   waiter self(wait_options{.what = "a blocking call"});
   pending.caller = &self;
+  if (const auto& chosen = participant::current().host.signals) pending.signals = &*chosen;
   if (!enqueue(pending)) return false;
   if (self.wait() == wake_reason::cancelled) withdraw_or_await(pending);
   return true;

@@ -7,6 +7,7 @@
 #include "tine/platform/fp_mode.hpp"
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pinned.hpp"
+#include "tine/platform/resident.hpp"  // IWYU pragma: keep
 #include "tine/scheduler/cancel_scope.hpp"
 #include "tine/scheduler/local_values.hpp"
 #include "tine/scheduler/visit.hpp"

@@ -17,7 +17,7 @@ class scheduler;
 
 // Pools own the schedulers, so the service layer defines these two.
 [[nodiscard]] TINE_API scheduler& default_scheduler();
-[[nodiscard]] TINE_API scheduler& scheduler_of(pool& owner) noexcept;
+[[nodiscard]] TINE_API scheduler& scheduler_of(pool& owner);
 
 /// The scheduler that the calling thread is working in, or else the default one.
 [[nodiscard]] TINE_API scheduler& current_scheduler();

@@ -157,7 +157,7 @@ class TINE_API pool {
   shutdown_report shutdown_for(time_limit limit);
 
  private:
-  friend detail::scheduler& detail::scheduler_of(pool& owner) noexcept;
+  friend detail::scheduler& detail::scheduler_of(pool& owner);
 
   template <class F, class... Args>
   static constexpr bool repeatable = detail::bound_call_for<F, Args...>::template is_repeatable<>;

@@ -10,6 +10,7 @@
 #include <string>
 #include <utility>
 
+#include "tine/export.hpp"
 #include "tine/service/event.hpp"
 #include "tine/service/task_options.hpp"
 #include "tine/service/time_limit.hpp"
@@ -18,6 +19,11 @@ namespace tine {
 
 /// The most workers that a pool can have.
 inline constexpr std::size_t max_workers = 4096;
+
+/// The size of a pool that is given none: the environment variable `TINE_WORKERS`, or else as many
+/// processors as the calling thread's affinity mask and the process's CPU quota allow. At least 1.
+/// Throws `std::invalid_argument` if the variable has a bad value.
+[[nodiscard]] TINE_API std::size_t default_worker_count();
 
 /// A number of workers, from any integer type. It keeps the sign, so that a pool can refuse a
 /// negative count by name instead of seeing a huge one.
@@ -88,7 +94,7 @@ struct verdict {
 /// Limits apply to submissions only, never to `run`, forks or tasks that resume. Callbacks may be
 /// called on several threads at once. If one throws, that becomes a `callback_failed` event.
 struct pool_options {
-  /// From 1 to `max_workers`, or 0 for one per processor that the calling thread may use.
+  /// From 1 to `max_workers`, or 0 for `default_worker_count()`.
   worker_count workers = 0;
 
   /// How many submissions may be waiting to start, up to 2^31. 0 means no limit.
@@ -137,6 +143,10 @@ struct pool_options {
 
   /// Gets all that the pool has to say. By default each event is a line on standard error.
   std::function<void(const event&)> on_event{};
+
+  /// Whether the workers and their `blocking` calls block all signals but faults and `SIGPROF`. If
+  /// not, they have the mask of the pool's creator, and so do the subprocesses that they start.
+  bool block_signals = true;
 };
 
 }  // namespace tine

@@ -1,0 +1,24 @@
+// tine's own threads and exit hooks outlive `dlclose`, whatever a plug-in says of its code.
+#undef TINE_ALLOW_UNLOAD
+
+#include "tine/platform/resident.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace tine::detail {
+
+bool keep_loaded(const void* address) noexcept {
+  Dl_info symbol;
+  void* found = nullptr;
+  if (dladdr1(address, &symbol, &found, RTLD_DL_LINKMAP) == 0) return true;
+  const char* const name = static_cast<const link_map*>(found)->l_name;
+  if (*name == '\0') return true;  // the program itself
+
+  // Calling it by name would make the linker warn about every fully static program.
+  const auto open = reinterpret_cast<void* (*)(const char*, int)>(dlsym(RTLD_DEFAULT, "dlopen"));
+  if (open != nullptr) open(name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  return true;
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <pthread.h>
+
+#include <csignal>
+#include <initializer_list>
+
+#include "tine/platform/pinned.hpp"
+
+namespace tine::detail {
+
+/// The signals that a thread blocks.
+class signal_mask {
+ public:
+  /// The calling thread's.
+  [[nodiscard]] static signal_mask current() noexcept {
+    signal_mask mask;
+    pthread_sigmask(SIG_SETMASK, nullptr, &mask.blocked_);
+    return mask;
+  }
+
+  /// All but faults and profiling, so that the thread takes none that are meant for the program.
+  [[nodiscard]] static signal_mask unobtrusive() noexcept {
+    signal_mask mask;
+    sigfillset(&mask.blocked_);
+    for (const int kept : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF}) {
+      sigdelset(&mask.blocked_, kept);
+    }
+    return mask;
+  }
+
+ private:
+  friend class signal_override;
+
+  sigset_t blocked_{};
+};
+
+/// Gives the calling thread a mask for this object's lifetime.
+class signal_override : pinned {
+ public:
+  explicit signal_override(const signal_mask& wanted) noexcept {
+    pthread_sigmask(SIG_SETMASK, &wanted.blocked_, &outer_);
+  }
+
+  ~signal_override() { pthread_sigmask(SIG_SETMASK, &outer_, nullptr); }
+
+ private:
+  sigset_t outer_{};
+};
+
+}  // namespace tine::detail

@@ -1,0 +1,38 @@
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "platform/cpu.hpp"
+#include "platform/cpu_quota.hpp"
+#include "tine/service/pool_options.hpp"
+
+namespace tine {
+namespace {
+
+/// 0 if it leaves the choice to tine.
+std::size_t workers_in_environment() {
+  const char* const setting = secure_getenv("TINE_WORKERS");  // null in a set-user-ID program
+  const std::string_view text = setting != nullptr ? setting : "";
+  if (text.empty()) return 0;
+  std::size_t count = 0;
+  const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (failure != std::errc() || end != text.data() + text.size() || count > max_workers) {
+    throw std::invalid_argument("tine: TINE_WORKERS must be from 1 to " +
+                                std::to_string(max_workers) + ", or 0 for automatic, but is \"" +
+                                std::string(text) + "\"");
+  }
+  return count;
+}
+
+}  // namespace
+
+std::size_t default_worker_count() {
+  if (const std::size_t chosen = workers_in_environment(); chosen != 0) return chosen;
+  return detail::limit_to_cpu_quota(std::min(detail::available_cpus().size(), max_workers));
+}
+
+}  // namespace tine
