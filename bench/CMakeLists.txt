@@ -12,9 +12,29 @@ add_executable(bench_fork_join
   fork_join/kernels.cpp
   fork_join/loops.cpp
   fork_join/main.cpp
+  fork_join/nested.cpp
   fork_join/resources.cpp
+  fork_join/saxpy.cpp
+  fork_join/stencil.cpp
   fork_join/tree.cpp)
 target_link_libraries(bench_fork_join PRIVATE bench_harness OpenMP::OpenMP_CXX)
+# GCC warns of a mismatch wherever it inlines just one of a replaced operator new and delete.
+set_source_files_properties(fork_join/allocations.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(bench_recursive
+  recursive/main.cpp
+  recursive/matmul.cpp
+  recursive/pointer_tree.cpp
+  recursive/uts.cpp)
+target_link_libraries(bench_recursive PRIVATE bench_harness OpenMP::OpenMP_CXX OpenSSL::Crypto)
+
+if(Taskflow_FOUND)
+  foreach(program IN ITEMS fork_join recursive)
+    target_sources(bench_${program} PRIVATE ${program}/taskflow.cpp)
+    target_compile_definitions(bench_${program} PRIVATE TINE_BENCH_TASKFLOW)
+    target_link_libraries(bench_${program} PRIVATE Taskflow::Taskflow)
+  endforeach()
+endif()
 
 add_executable(bench_waiting
   waiting/channels.cpp
@@ -31,7 +51,7 @@ add_executable(bench_service
   service/throughput.cpp)
 target_link_libraries(bench_service PRIVATE bench_harness)
 
-foreach(target IN ITEMS bench_harness bench_fork_join bench_service bench_waiting)
+foreach(target IN ITEMS bench_harness bench_fork_join bench_recursive bench_service bench_waiting)
   tine_set_compile_options(${target})
 endforeach()
 

@@ -1,5 +1,7 @@
 #include "harness/harness.hpp"
 
+#include <oneapi/tbb/version.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -38,6 +40,16 @@ int requested_threads() {
                                 std::string(text) + "'");
   }
   return count;
+}
+
+std::string toolchain() {
+#ifdef __clang__
+  const std::string compiler = "Clang " + std::to_string(__clang_major__);
+#else
+  const std::string compiler = "GCC " + std::to_string(__GNUC__);
+#endif
+  return compiler + ", oneTBB " + std::to_string(TBB_VERSION_MAJOR) + '.' +
+         std::to_string(TBB_VERSION_MINOR);
 }
 
 std::map<std::string, std::function<figures()>>& figure_bodies() {
@@ -83,7 +95,7 @@ auto* add(const std::string& name, const timed_body& body) {
   });
 }
 
-int run_selected(int argc, char** argv) {
+int run_selected(int argc, char** argv, summary ending) {
   // Later flags win, so the user's go after these.
   std::vector<std::string> defaults{"--benchmark_repetitions=5", "--benchmark_min_time=0.1",
                                     "--benchmark_enable_random_interleaving=true"};
@@ -94,8 +106,10 @@ int run_selected(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(count, arguments.data())) return EXIT_FAILURE;
 
   benchmark::AddCustomContext("threads", std::to_string(threads()));
-  table results(threads());
+  benchmark::AddCustomContext("toolchain", toolchain());
+  table results(toolchain() + "; threads: " + std::to_string(threads()));
   benchmark::RunSpecifiedBenchmarks(&results);
+  if (ending == summary::geometric_means) results.print_geometric_means();
   benchmark::Shutdown();
   return EXIT_SUCCESS;
 }
@@ -125,12 +139,12 @@ void add_figures(const std::string& row, runtimes<std::function<figures()>> entr
   }
 }
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, summary ending) {
   try {
     tine::configure_default_pool({.workers = threads()});
     const std::string child(environment(child_variable));
     compute_for({});  // calibrates before anything is timed
-    if (child.empty()) return run_selected(argc, argv);
+    if (child.empty()) return run_selected(argc, argv, ending);
     print_figures(child);
     return EXIT_SUCCESS;
   } catch (const std::exception& error) {

@@ -30,7 +30,7 @@ template <class Body>
 using runtimes = std::initializer_list<std::pair<std::string, Body>>;
 
 /// Adds a row of timings. A body starts once the threads of the one before have gone to sleep.
-/// Any counters that it sets are printed beside its times.
+/// Any counters that it sets are printed beside its times. A later call may add to the same row.
 void add_timings(const std::string& row, runtimes<timed_body> entries);
 
 /// As `add_timings`, for bodies that time a part of each of their `samples` iterations. The wall
@@ -40,9 +40,12 @@ void add_latencies(const std::string& row, int samples, runtimes<sampled_body> e
 /// Adds a row that is not a timing. Each body runs once, in a fresh process.
 void add_figures(const std::string& row, runtimes<std::function<figures()>> entries);
 
+/// What follows the table.
+enum class summary { none, geometric_means };
+
 /// Runs the rows that the Google Benchmark flags select, prints the table, and returns the exit
 /// status. Sizes tine's default pool to threads().
-[[nodiscard]] int run(int argc, char** argv);
+[[nodiscard]] int run(int argc, char** argv, summary ending = summary::none);
 
 /// How many threads each runtime may use: TINE_BENCH_THREADS, or else one per core.
 [[nodiscard]] int threads();

@@ -2,7 +2,9 @@
 
 #include <cmath>
 #include <iomanip>
+#include <numeric>
 #include <ostream>
+#include <set>
 #include <sstream>
 
 namespace bench {
@@ -39,13 +41,8 @@ void print_cells(std::ostream& out, std::initializer_list<std::string> cells) {
 }  // namespace
 
 bool table::ReportContext(const Context& context) {
-#ifdef __clang__
-  const std::string compiler = "Clang " + std::to_string(__clang_major__);
-#else
-  const std::string compiler = "GCC " + std::to_string(__GNUC__);
-#endif
   std::ostream& out = GetOutputStream();
-  out << '\n' << compiler << "; threads: " << threads_ << "; CPUs: " << context.cpu_info.num_cpus;
+  out << '\n' << setting_ << "; CPUs: " << context.cpu_info.num_cpus;
   if (const auto& load = context.cpu_info.load_avg; !load.empty()) {
     out << "; load average: " << decimal(load.front(), 2);
   }
@@ -73,28 +70,46 @@ void table::Finalize() {
   print_names(out, "row", "runtime");
   print_cells(out, {"wall", "CPU", "wall/tine", "variation"});
   out << '\n';
-  std::string previous_row;
-  for (const auto& [index, result] : lines_) {
-    print(result, result.row != previous_row);
-    previous_row = result.row;
+  std::set<std::string> printed;
+  for (const auto& [first_index, first] : lines_) {
+    if (!printed.insert(first.row).second) continue;
+    for (const auto& [index, result] : lines_) {
+      if (result.row == first.row) print(result, index == first_index);
+    }
   }
 }
 
-std::string table::ratio_to_tine(const line& peer) const {
+void table::print_geometric_means() const {
+  std::map<std::string, std::vector<double>> logarithms;
+  for (const auto& [index, result] : lines_) {
+    const std::optional<double> ratio = ratio_to_tine(result);
+    if (ratio && result.runtime != "tine") logarithms[result.runtime].push_back(std::log(*ratio));
+  }
+  std::ostream& out = GetOutputStream();
+  for (const auto& [runtime, terms] : logarithms) {
+    const double mean = std::reduce(terms.begin(), terms.end()) / static_cast<double>(terms.size());
+    print_names(out, runtime == logarithms.begin()->first ? "geometric mean" : "", runtime);
+    print_cells(out, {"", "", decimal(std::exp(mean), 2), ""});
+    out << "  over " << terms.size() << " rows\n";
+  }
+}
+
+std::optional<double> table::ratio_to_tine(const line& peer) const {
   for (const auto& [index, other] : lines_) {
     if (other.row == peer.row && other.runtime == "tine") {
-      return decimal(wall_seconds(peer.median) / wall_seconds(other.median), 2);
+      return wall_seconds(peer.median) / wall_seconds(other.median);
     }
   }
-  return "-";
+  return std::nullopt;
 }
 
 void table::print(const line& result, bool starts_row) const {
   std::ostream& out = GetOutputStream();
   print_names(out, starts_row ? result.row : "", result.runtime);
   if (result.median.report_label != untimed_label) {
+    const std::optional<double> ratio = ratio_to_tine(result);
     print_cells(out, {duration(wall_seconds(result.median)), duration(cpu_seconds(result.median)),
-                      ratio_to_tine(result),
+                      ratio ? decimal(*ratio, 2) : "-",
                       result.variation ? decimal(*result.variation * 100, 0) + '%' : "-"});
   }
   const char* separator = "  ";

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace bench {
@@ -20,11 +21,14 @@ class table final : public benchmark::BenchmarkReporter {
     return row + '/' + runtime;
   }
 
-  explicit table(int threads) : threads_(threads) {}
+  explicit table(std::string setting) : setting_(std::move(setting)) {}
 
   bool ReportContext(const Context& context) override;
   void ReportRuns(const std::vector<Run>& runs) override;
   void Finalize() override;
+
+  /// For each runtime, the geometric mean of its ratios to tine.
+  void print_geometric_means() const;
 
  private:
   struct line {
@@ -34,10 +38,10 @@ class table final : public benchmark::BenchmarkReporter {
     std::optional<double> variation;  // of the wall time: standard deviation over mean
   };
 
-  [[nodiscard]] std::string ratio_to_tine(const line& peer) const;
+  [[nodiscard]] std::optional<double> ratio_to_tine(const line& peer) const;
   void print(const line& result, bool starts_row) const;
 
-  int threads_;
+  std::string setting_;
   std::map<std::int64_t, line> lines_;  // in the order of registration
 };
 

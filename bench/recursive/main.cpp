@@ -1,0 +1,20 @@
+// Recursive algorithms with no cut-off, each written once for all runtimes.
+
+#include "adapters/openmp.hpp"
+#include "adapters/serial.hpp"
+#include "adapters/tbb.hpp"
+#include "adapters/tine.hpp"
+#include "harness/harness.hpp"
+#include "recursive/rows.hpp"
+
+int main(int argc, char** argv) {
+  bench::add_recursive_rows<bench::serial_adapter>();
+  bench::add_recursive_rows<bench::tine_adapter>();
+  bench::add_search_rows<bench::tine_reduce_adapter>();
+  bench::add_recursive_rows<bench::tbb_adapter>();
+  bench::add_recursive_rows<bench::openmp_adapter>();
+#ifdef TINE_BENCH_TASKFLOW
+  bench::add_recursive_taskflow_rows();
+#endif
+  return bench::run(argc, argv, bench::summary::geometric_means);
+}

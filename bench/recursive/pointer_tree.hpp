@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+/// Adds up a binary tree of heap nodes, with a fork at every inner one.
+namespace bench::pointer_tree {
+
+struct node {
+  std::int64_t value = 0;
+  std::unique_ptr<node> left;  ///< Null exactly if `right` is.
+  std::unique_ptr<node> right;
+};
+
+inline constexpr std::int64_t nodes = 2'000'001;
+
+/// A tree of random shape that holds the numbers from 1 to `nodes`. The first call builds it.
+[[nodiscard]] const node& root();
+
+template <class Adapter>
+std::int64_t sum(const node& top) {
+  if (!top.left) return top.value;
+  std::int64_t left = 0;
+  std::int64_t right = 0;
+  Adapter::join([&] { left = sum<Adapter>(*top.left); }, [&] { right = sum<Adapter>(*top.right); });
+  return top.value + left + right;
+}
+
+}  // namespace bench::pointer_tree
