@@ -42,10 +42,12 @@ add_library(tine
   service/default_pool.cpp
   service/default_size.cpp
   service/event.cpp
+  service/exposition.cpp
   service/inspection.cpp
   service/ledger.cpp
   service/pool.cpp
   service/pool_core.cpp
+  service/prometheus.cpp
   service/ranked_queue.cpp
   service/steward.cpp
   service/submission.cpp

@@ -9,6 +9,7 @@
 #include "tine/fork_join/join.hpp"
 #include "tine/fork_join/task_group.hpp"
 #include "tine/service/pool.hpp"
+#include "tine/service/prometheus.hpp"
 #include "tine/service/task_local.hpp"
 #include "tine/waiting/actor.hpp"
 #include "tine/waiting/barrier.hpp"

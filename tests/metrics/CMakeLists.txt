@@ -1,0 +1,1 @@
+tine_add_test(metrics_test SOURCES prometheus_test.cpp)
