@@ -15,14 +15,19 @@ group_status task_group::wait() {
   if (detail::here.context->scope == &core_.scope) [[unlikely]] {
     throw std::logic_error("tine: a task_group's child cannot wait for its own group");
   }
-  if (awaited_.exchange(true, std::memory_order_acquire)) [[unlikely]] {
-    throw std::logic_error("tine: a task_group can be awaited by only one thread at a time");
-  }
-  core_.join();
+  if (!core_.join_quickly()) [[unlikely]]
+    join_slowly();
   if (core_.has_news() || core_.scope.stop_requested()) [[unlikely]]
     return report();
-  awaited_.store(false, std::memory_order_release);
   return group_status::completed;
+}
+
+void task_group::join_slowly() {
+  if (awaited_.exchange(true, std::memory_order_acquire)) {
+    throw std::logic_error("tine: a task_group can be awaited by only one thread at a time");
+  }
+  core_.join_slowly();
+  awaited_.store(false, std::memory_order_release);
 }
 
 /// Ends a `wait` after a failure or a cancellation, and makes the group as new.
@@ -31,7 +36,6 @@ group_status task_group::report() {
   core_.skipped.store(false, std::memory_order_relaxed);
   const bool unexplained = core_.scope.reset() && !failure;  // a `cancel` raced the last `wait`
   const bool own_doing = cancel_called_.exchange(false, std::memory_order_relaxed) || unexplained;
-  awaited_.store(false, std::memory_order_release);
 
   const bool excused = own_doing || core_.is_unwinding();
   if (failure && !(excused && detail::is_cancellation(failure))) {
@@ -44,7 +48,7 @@ group_status task_group::report() {
 void task_group::finish() {
   if (core_.is_unwinding()) {
     core_.scope.cancel();
-    core_.join();
+    core_.join_slowly();
   } else {
     wait();
   }

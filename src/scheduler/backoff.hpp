@@ -45,7 +45,7 @@ class backoff {
   static constexpr std::chrono::microseconds patience{60};
 
   /// Each look at a deque costs its owner a cache miss, so looks grow rarer.
-  static constexpr std::chrono::nanoseconds longest_gap{1600};
+  static constexpr std::chrono::nanoseconds longest_gap{800};
   static constexpr unsigned pauses_per_yield = 8;
 
   clock::time_point idle_since_{};

@@ -28,7 +28,7 @@ bool is_working_in(const scheduler& host) noexcept {
 }  // namespace
 
 // Not inlined, so that the mark is below the frame that holds this object.
-[[gnu::noinline]] group_core::group_core(scheduler* host)
+[[gnu::noinline, gnu::flatten]] group_core::group_core(scheduler* host)
     : group_core(host != nullptr ? *host : current_scheduler(),
                  reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))) {}
 
@@ -53,15 +53,13 @@ bool is_working_in(const scheduler& host) noexcept {
 
 void group_core::add_slowly(child_job& child) {
   try {
-    if (may_use_deque()) {
-      here.lane->deque.reserve();
-      push(*here.lane, child);
-      return;
-    }
+    if (may_use_deque()) return push(*here.lane, here.lane->deque.reserve(), child);
+
+    local_values::pointer own_locals;
     if (const local_values* const locals = here.context->locals; locals != inherited_.locals) {
-      child.locals =
-          locals != nullptr ? local_values::pointer::share(locals) : local_values::none();
+      own_locals = locals != nullptr ? local_values::pointer::share(locals) : local_values::none();
     }
+    child.locals = own_locals.get();
     done.add();
     // This group may end as soon as the child is shelved.
     if (participant* const own = participant::held_in(host_); own != nullptr && own->is_entered()) {
@@ -70,31 +68,36 @@ void group_core::add_slowly(child_job& child) {
       done.finish(1);
       throw rejected(rejection::shut_down);
     }
+    [[maybe_unused]] const local_values* const owned_by_the_child = own_locals.leak();
   } catch (...) {
     child.consume(child, false);
     throw;
   }
 }
 
-/// At home, `inherited_` is already the context that a child needs.
-void group_core::run_at_home() noexcept {
-  if (is_unwinding()) return;
-  here.context = &inherited_;
-  run_own_children(participant::current());
-  here.context = home_;
+bool group_core::join_quickly() noexcept {
+  if (here.context == home_ && !is_unwinding()) [[likely]] {
+    here.context = &inherited_;  // at home, this is already the context that a child needs
+    run_own_children(participant::current());
+    here.context = home_;
+  }
+  return done.is_done() && !children_.was_used();
 }
 
 void group_core::join_slowly() {
   std::optional<visit> entered;
-  if (!is_working_in(host_)) {
+  if (!done.is_done() && !is_working_in(host_)) {
     try {
       entered.emplace(host_);
     } catch (const std::exception&) {
-      wait_until_done(done);  // the workers, which drain the shelves before they stop, do it all
-      return;
+      // The workers, which drain the shelves before they stop, do it all.
+      wait_until_done(done);
     }
   }
-  participant& self = participant::current();
+  if (is_working_in(host_)) help(participant::current());
+}
+
+void group_core::help(participant& self) noexcept {
   if (home_ != nullptr) {
     context inherited = inherited_;
     inherited.ancestry = here.context->ancestry;
@@ -116,10 +119,11 @@ void group_core::shelve_from_home() noexcept {
 
 [[gnu::always_inline]] inline void group_core::run_own_children(participant& self) noexcept {
   std::uint64_t ran = 0;  // nobody else waits for these, so they are counted off in one step
-  for (; ran < done.pending(); ++ran) {
+  for (std::uint64_t pending = done.pending(); ran < pending;) {
     child_job* const child = pop_own(self, 0);
     if (child == nullptr) break;
     run(*child);
+    if (++ran == pending) pending = done.pending();  // they may have added more
   }
   if (ran != 0) done.finish(ran);
 }
@@ -129,7 +133,7 @@ std::uint64_t group_core::run_taken(participant& self, child_job& first,
   const deque_index floor = self.deque.bottom();
   std::uint64_t ran = 0;
   for (child_job* child = &first; child != nullptr;) {
-    run(*child);
+    child->locals != nullptr ? run_with_own_locals(*child) : run(*child);
     ++ran;
     if (interrupted(self)) break;
     child = pop_own(self, floor);
@@ -143,35 +147,37 @@ std::uint64_t group_core::run_taken(participant& self, child_job& first,
 
 /// Pops the newest of this group's children at `floor` or above, shelving other groups' on the way.
 /// It stops at a fork, which only its own join may pop.
-inline child_job* group_core::pop_own(participant& self, deque_index floor) noexcept {
+[[gnu::always_inline]] inline child_job* group_core::pop_own(participant& self,
+                                                             deque_index floor) noexcept {
   while (true) {
     const deque_index position = self.deque.bottom() - 1;
-    const std::optional<job_ref> newest = self.deque.newest();
-    if (position < floor || !newest || !newest->is_child() || !self.deque.pop(position)) {
-      return nullptr;
-    }
-    if (newest->child().group == this) [[likely]]
-      return &newest->child();
-    shelve(self, *newest);
+    if (position < floor) return nullptr;
+    const job_ref newest = self.deque.peek(position);
+    if (!newest.is_child() || !self.deque.pop_newest(position)) return nullptr;
+    if (newest.child().group == this) [[likely]]
+      return &newest.child();
+    shelve(self, newest);
   }
 }
 
-inline void group_core::run(child_job& child) noexcept {
-  if (child.locals) [[unlikely]]
-    return run_with_own_locals(child);
+[[gnu::always_inline]] inline void group_core::run(child_job& child) noexcept {
   const bool wanted = !scope.stop_requested();
   if (!wanted) [[unlikely]]
     skipped.store(true, std::memory_order_relaxed);
   try {
     child.consume(child, wanted);
   } catch (...) {
-    failure.record_current();
-    scope.cancel();
+    fail();
   }
 }
 
+[[gnu::noinline, gnu::cold]] void group_core::fail() noexcept {
+  failure.record_current();
+  scope.cancel();
+}
+
 [[gnu::noinline]] void group_core::run_with_own_locals(child_job& child) noexcept {
-  const local_values::pointer own = std::move(child.locals);
+  const auto own = local_values::pointer::adopt(child.locals);
   context_frame frame(&scope);
   frame.set_locals(own.get());
   run(child);

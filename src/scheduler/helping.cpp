@@ -13,6 +13,10 @@
 namespace tine::detail {
 namespace {
 
+/// A thief starts about this much later than its victim did, so with an equal share it is nearly
+/// done. To steal back so soon would only move its data from one cache to the other.
+constexpr std::chrono::microseconds thiefs_delay{3};
+
 bool never_interrupted(participant& /*self*/) { return false; }
 
 void park_joiner(participant& self, completion& awaited, shelf* children) noexcept {
@@ -27,12 +31,15 @@ void park_joiner(participant& self, completion& awaited, shelf* children) noexce
 
 /// Pops the job at `position`, shelving the children of outer groups that were pushed on top of it.
 bool dig_out(participant& self, deque_index position) noexcept {
-  while (self.deque.bottom() > position + 1) {
-    const auto foreign = self.deque.newest();
-    if (!foreign) return false;
-    if (self.deque.pop(self.deque.bottom() - 1)) shelve(self, *foreign);
+  auto& deque = self.deque;
+  while (deque.may_have_items() && deque.bottom() > position) {
+    const deque_index newest = deque.bottom() - 1;
+    const job_ref job = deque.peek(newest);
+    if (!deque.pop_newest(newest)) break;
+    if (newest == position) return true;
+    shelve(self, job);
   }
-  return self.deque.newest() && self.deque.pop(position);
+  return false;
 }
 
 }  // namespace
@@ -50,6 +57,10 @@ bool reclaim_or_await(fork_job& job, deque_index position) {
 }
 
 void help_until_done(participant& self, completion& awaited, shelf* children) noexcept {
+  spin_for(thiefs_delay, [&] {
+    return awaited.is_done() || awaited.is_stalled() ||
+           (children != nullptr && children->is_stocked());
+  });
   backoff idle;
   while (!awaited.is_done()) {
     job_ref job = children != nullptr ? children->take() : job_ref();

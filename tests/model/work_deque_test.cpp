@@ -62,8 +62,9 @@ class deque_race final : public scenario {
   }
 
   void pop() {
-    const auto newest = deque_.newest();
-    if (newest && deque_.pop(deque_.bottom() - 1)) take(*newest);
+    const detail::deque_index position = deque_.bottom() - 1;
+    item* const newest = deque_.peek(position);
+    if (deque_.pop(position)) take(newest);
   }
 
   void steal() {

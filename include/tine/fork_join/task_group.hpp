@@ -79,6 +79,7 @@ class task_group {
   };
 
   TINE_API void finish();
+  void join_slowly();
   group_status report();
 
   detail::group_core core_;

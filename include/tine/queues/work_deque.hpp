@@ -45,13 +45,13 @@ class work_deque : pinned {
     return bottom_.load(std::memory_order_relaxed);
   }
 
-  /// Whether `reserve` has nothing to do.
-  [[nodiscard]] bool has_room() const noexcept { return bottom() < limit_; }
+  /// Whether `position`, which is `bottom()`, can be pushed without `reserve`.
+  [[nodiscard]] bool has_room(deque_index position) const noexcept { return position < limit_; }
 
   /// Makes sure that the next push cannot fail, and returns its position. May throw `bad_alloc`.
   deque_index reserve() {
     const deque_index position = bottom();
-    if (position >= limit_) [[unlikely]]
+    if (!has_room(position)) [[unlikely]]
       make_room();
     return position;
   }
@@ -69,6 +69,11 @@ class work_deque : pinned {
   [[nodiscard]] bool pop(deque_index position) noexcept {
     if (bottom() != position + 1) [[unlikely]]
       return false;
+    return pop_newest(position);
+  }
+
+  /// As `pop`, for a `position` that is known to be `bottom() - 1`. The deque may be empty.
+  [[nodiscard]] bool pop_newest(deque_index position) noexcept {
     bottom_.exchange(position, std::memory_order_seq_cst);
     if (top_.load(std::memory_order_seq_cst) < position) [[likely]]
       return true;
@@ -80,10 +85,8 @@ class work_deque : pinned {
     return top_.load(std::memory_order_relaxed) < bottom();
   }
 
-  /// The item at `bottom() - 1`, unless the deque is known to be empty. Only `pop` makes it ours.
-  [[nodiscard]] std::optional<T> newest() const noexcept {
-    const deque_index position = bottom() - 1;
-    if (position < top_.load(std::memory_order_relaxed)) return std::nullopt;
+  /// What was last pushed at `position`. It means nothing unless a pop of that position succeeds.
+  [[nodiscard]] T peek(deque_index position) const noexcept {
     return slots_[position & mask_].load(std::memory_order_relaxed);
   }
 

@@ -36,20 +36,19 @@ class group_core : pinned {
   /// Queues `child`, and owns it even if this throws.
   void add(child_job& child) {
     lane* const own = here.lane;
-    if (may_use_deque() && own->deque.has_room()) [[likely]] {
-      push(*own, child);
-    } else {
-      add_slowly(child);
+    if (may_use_deque()) [[likely]] {
+      const deque_index position = own->deque.bottom();
+      if (own->deque.has_room(position)) [[likely]]
+        return push(*own, position, child);
     }
+    add_slowly(child);
   }
 
-  /// Returns when no child is left, having helped with them meanwhile.
-  void join() {
-    if (here.context == home_) [[likely]]
-      run_at_home();
-    if (!done.is_done()) [[unlikely]]
-      join_slowly();
-  }
+  /// Runs the children that are to hand. Returns false if the caller must go on to `join_slowly`.
+  [[nodiscard]] bool join_quickly() noexcept;
+
+  /// Returns when no child is left, having helped with them meanwhile. One thread at a time may.
+  void join_slowly();
 
   /// Runs a child that was stolen or taken from the shelf, and then any of its siblings that are
   /// to hand, until `interrupted(self)`. Returns how many the caller must `finish`.
@@ -79,20 +78,19 @@ class group_core : pinned {
     return here.context == home_ || here.context->group == this;
   }
 
-  void push(lane& own, child_job& child) noexcept {
-    const deque_index position = own.deque.bottom();
+  void push(lane& own, deque_index position, child_job& child) noexcept {
     done.add();
     own.push(position, job_ref(child));
   }
 
   TINE_API void add_slowly(child_job& child);
-  void run_at_home() noexcept;
   void run_own_children(participant& self) noexcept;
   TINE_API void leave_backlog() noexcept;
-  void join_slowly();
+  void help(participant& self) noexcept;
   void shelve_from_home() noexcept;
   child_job* pop_own(participant& self, deque_index floor) noexcept;
   void run(child_job& child) noexcept;
+  void fail() noexcept;
   void run_with_own_locals(child_job& child) noexcept;
 
   scheduler& host_;

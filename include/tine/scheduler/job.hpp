@@ -47,7 +47,8 @@ struct child_job : job, pooled {
 
   body consume;
   group_core* group;
-  local_values::pointer locals;  ///< Set if they differ from those that the group was made with.
+  /// Counted. Set only on a shelf, and only if they differ from those that the group was made with.
+  const local_values* locals = nullptr;
 };
 
 /// Points to a job and tells its kind without touching it: a job that is still in a deque may be
