@@ -12,6 +12,7 @@ add_library(tine
   platform/resident.cpp
   platform/spin_lock.cpp
   platform/stack_pool.cpp
+  platform/stopwatch.cpp
   platform/thread.cpp
   scheduler/backlog.cpp
   scheduler/cancel_node.cpp
@@ -28,17 +29,20 @@ add_library(tine
   scheduler/participant.cpp
   scheduler/roster.cpp
   scheduler/scheduler.cpp
+  scheduler/span_meter.cpp
   scheduler/stealing.cpp
   scheduler/taken_job.cpp
   scheduler/task.cpp
   scheduler/task_queue.cpp
   scheduler/timer.cpp
+  scheduler/trace_log.cpp
   scheduler/visit.cpp
   scheduler/waiter.cpp
   scheduler/worker.cpp
   service/admission.cpp
   service/autosizer.cpp
   service/callbacks.cpp
+  service/chrome_trace.cpp
   service/default_pool.cpp
   service/default_size.cpp
   service/event.cpp
@@ -51,9 +55,11 @@ add_library(tine
   service/ranked_queue.cpp
   service/steward.cpp
   service/submission.cpp
+  service/trace.cpp
   service/validation.cpp
   service/waiting_room.cpp
   service/watchdog.cpp
+  service/work_span.cpp
   waiting/barrier.cpp
   waiting/blocking.cpp
   waiting/blocking_crew.cpp

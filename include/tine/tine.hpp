@@ -11,6 +11,8 @@
 #include "tine/service/pool.hpp"
 #include "tine/service/prometheus.hpp"
 #include "tine/service/task_local.hpp"
+#include "tine/service/trace.hpp"
+#include "tine/service/work_span.hpp"
 #include "tine/waiting/actor.hpp"
 #include "tine/waiting/barrier.hpp"
 #include "tine/waiting/blocking.hpp"

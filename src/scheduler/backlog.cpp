@@ -37,7 +37,7 @@ bool shelf::empty() noexcept {
 bool backlog::put(job_ref item, urgency need, bool refusable) noexcept {
   group_core* const group = item.is_child() ? item.child().group : nullptr;
   shelf& target = group != nullptr ? group->children() : forks_;
-  job& added = group != nullptr ? static_cast<job&>(item.child()) : item.fork();
+  job& added = item.either();
   added.is_fork = group == nullptr;
   if (added.is_fork) item.fork().done.mark_shelved();
 

@@ -61,6 +61,7 @@ void group_core::add_slowly(child_job& child) {
     }
     child.locals = own_locals.get();
     done.add();
+    span_meter::signal(static_cast<job*>(&child));
     // This group may end as soon as the child is shelved.
     if (participant* const own = participant::held_in(host_); own != nullptr && own->is_entered()) {
       shelve(*own, job_ref(child));
@@ -85,6 +86,7 @@ bool group_core::join_quickly() noexcept {
 }
 
 void group_core::join_slowly() {
+  const span_meter::pause joining(&done);
   std::optional<visit> entered;
   if (!done.is_done() && !is_working_in(host_)) {
     try {
@@ -133,7 +135,10 @@ std::uint64_t group_core::run_taken(participant& self, child_job& first,
   const deque_index floor = self.deque.bottom();
   std::uint64_t ran = 0;
   for (child_job* child = &first; child != nullptr;) {
-    child->locals != nullptr ? run_with_own_locals(*child) : run(*child);
+    {
+      const span_meter::strand metered(host_.meter, static_cast<job*>(child), &done);
+      child->locals != nullptr ? run_with_own_locals(*child) : run(*child);
+    }
     ++ran;
     if (interrupted(self)) break;
     child = pop_own(self, floor);

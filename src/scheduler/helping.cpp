@@ -46,8 +46,11 @@ bool dig_out(participant& self, deque_index position) noexcept {
 
 bool reclaim_or_await(fork_job& job, deque_index position) {
   participant& self = participant::current();
-  if (dig_out(self, position)) return true;
-  if (job.done.is_shelved() && self.host.shelves.take_back(job)) return true;
+  const span_meter::pause joining(&job.done);
+  if (dig_out(self, position) || (job.done.is_shelved() && self.host.shelves.take_back(job))) {
+    if (self.host.meter == nullptr) return true;
+    run_taken(self, job_ref(job), never_interrupted).publish();
+  }
 
   help_until_done(self, job.done, nullptr);
   std::exception_ptr failure = std::move(job.failure.value);
@@ -57,6 +60,7 @@ bool reclaim_or_await(fork_job& job, deque_index position) {
 }
 
 void help_until_done(participant& self, completion& awaited, shelf* children) noexcept {
+  const trace_log::phase joining(&self.trace, trace_kind::joining);
   spin_for(thiefs_delay, [&] {
     return awaited.is_done() || awaited.is_stalled() ||
            (children != nullptr && children->is_stocked());

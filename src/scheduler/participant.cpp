@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "platform/process.hpp"
+#include "scheduler/helping.hpp"
 #include "scheduler/scheduler.hpp"
 
 namespace tine::detail {
@@ -15,8 +16,19 @@ const fork_hook forget_participants([] { held_here = nullptr; });
 
 void lane::ring() noexcept {
   auto& self = static_cast<participant&>(*this);
-  self.host.sleep.announce_fork(self);
+  if (self.host.meter == nullptr) [[likely]]
+    return self.host.sleep.announce_fork(self);
+
+  // The bell stays armed, so every push comes here.
+  const span_meter::pause forking;
+  if (const auto pushed = deque.sight(); pushed && deque.steal(*pushed)) {
+    forking.signal(&pushed->item.either());
+    shelve(self, pushed->item);
+  }
 }
+
+participant::participant(scheduler& pool, tenancy initial, std::uint64_t seed)
+    : host(pool), tenant(initial), trace(pool.tracing), random_(seed) {}
 
 participant* participant::first_held() noexcept { return held_here; }
 
@@ -38,11 +50,14 @@ void participant::detach() noexcept {
 }
 
 void participant::enter() noexcept {
-  if (entered_++ == 0) host.sleep.take_seat();
+  if (entered_++ != 0) return;
+  host.sleep.take_seat();
+  if (!is_worker()) trace.enter(trace_kind::caller);
 }
 
 void participant::leave() noexcept {
   if (--entered_ != 0) return;
+  if (!is_worker()) trace.enter(trace_kind::idle);
   bell.arm();
   host.sleep.give_up_seat();
 }

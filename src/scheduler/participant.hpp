@@ -6,6 +6,7 @@
 
 #include "scheduler/lineage.hpp"
 #include "scheduler/sleep_protocol.hpp"
+#include "scheduler/trace_log.hpp"
 #include "tine/scheduler/lane.hpp"
 #include "tine/scheduler/shelf.hpp"
 
@@ -19,8 +20,7 @@ class participant : public lane {
  public:
   enum class tenancy : std::uint8_t { worker, vacant, held, held_while_closing, closed };
 
-  participant(scheduler& pool, tenancy initial, std::uint64_t seed)
-      : host(pool), tenant(initial), random_(seed) {}
+  participant(scheduler& pool, tenancy initial, std::uint64_t seed);
 
   /// The calling thread's participant in `pool`, if it has one.
   [[nodiscard]] static participant* held_in(const scheduler& pool) noexcept;
@@ -44,10 +44,13 @@ class participant : public lane {
   void leave() noexcept;
   [[nodiscard]] bool is_entered() const noexcept { return entered_ != 0; }
 
+  [[nodiscard]] bool is_worker() const noexcept {
+    return tenant.load(std::memory_order_relaxed) == tenancy::worker;
+  }
+
   /// For the jobs that this thread shelves while it goes on working.
   [[nodiscard]] urgency usual_urgency() const noexcept {
-    const bool is_worker = tenant.load(std::memory_order_relaxed) == tenancy::worker;
-    return is_worker ? urgency::at_once : urgency::when_seated;
+    return is_worker() ? urgency::at_once : urgency::when_seated;
   }
 
   /// A pseudo-random number below `bound`.
@@ -63,6 +66,7 @@ class participant : public lane {
   // The rest is rarely read by other threads.
   alignas(cache_line) std::atomic<tenancy> tenant;
   std::atomic<std::uint64_t> steals{0};
+  trace_log trace;
   std::size_t visits = 0;  ///< Open visits on this thread, including those of suspended tasks.
 
  private:

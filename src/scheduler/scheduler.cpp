@@ -11,6 +11,7 @@
 namespace tine::detail {
 
 bool scheduler::accept(task& added, task::origin from) noexcept {
+  span_meter::signal(&added);
   worker* const caller = worker::current();
   worker* const own = caller != nullptr && &caller->self.host == this ? caller : nullptr;
   std::optional<doorstop> outsider;

@@ -15,6 +15,7 @@
 #include "scheduler/crew.hpp"
 #include "scheduler/roster.hpp"
 #include "scheduler/sleep_protocol.hpp"
+#include "scheduler/span_meter.hpp"
 #include "scheduler/task_queue.hpp"
 #include "scheduler/task_source.hpp"
 #include "tine/scheduler/wait_queue.hpp"
@@ -125,6 +126,8 @@ class scheduler : public std::enable_shared_from_this<scheduler>, pinned {
   virtual void worker_wakes() noexcept = 0;
 
   const process_stamp origin;
+  span_meter* meter = nullptr;  ///< Set before the pool has any work.
+  trace_switch tracing;
   std::optional<signal_mask>
       signals;  ///< For the workers, if not the usual. Set before they start.
 

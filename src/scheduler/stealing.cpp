@@ -29,6 +29,7 @@ job_ref steal_if(participant& thief, backoff& idle, Allowed allowed) noexcept {
     if (seen->size < long_deque) spin_for(ripening, [] { return false; });
     if (victim.deque.steal(*seen)) {
       thief.steals.fetch_add(1, std::memory_order_relaxed);
+      thief.trace.note(trace_kind::steal, &victim);
       return seen->item;
     }
     idle.postpone();

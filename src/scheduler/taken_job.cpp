@@ -7,6 +7,7 @@
 
 #include "platform/own_state.hpp"
 #include "platform/process.hpp"
+#include "scheduler/scheduler.hpp"
 #include "tine/scheduler/group_core.hpp"
 #include "tine/scheduler/waiter.hpp"
 
@@ -82,8 +83,10 @@ finished_jobs run_taken(participant& self, job_ref job,
   const own_state state;
   const fp_override mode(inherited.fp);
   const context_frame frame(inherited);
+  const trace_log::phase working(&self.trace, trace_kind::job);
 
   if (group != nullptr) return {done, group->run_taken(self, job.child(), interrupted)};
+  const span_meter::strand metered(self.host.meter, &job.either(), &done);
   run_fork(job.fork());
   return {done, 1};
 }

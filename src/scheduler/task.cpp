@@ -62,12 +62,15 @@ exposed_task::exposed_task(cancel_scope& scope, std::string_view name) noexcept 
   if (running == nullptr || running->scope != nullptr) return;  // not ours: we run inside it
   listed_ = running;
   own->activities.describe(*running, name, &scope);
+  own->self.trace.name_task(name);
   // Whoever sets this flag takes the log's lock afterwards, so one of us sees the other.
   if (own->self.host.is_cancelling()) scope.cancel();
 }
 
 exposed_task::~exposed_task() {
-  if (listed_ != nullptr) worker::current()->activities.describe(*listed_, {}, nullptr);
+  if (listed_ == nullptr) return;
+  worker::current()->activities.describe(*listed_, {}, nullptr);
+  worker::current()->self.trace.name_task({});
 }
 
 }  // namespace tine::detail

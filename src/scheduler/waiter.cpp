@@ -6,6 +6,7 @@
 #include "scheduler/backoff.hpp"
 #include "scheduler/cancel_node.hpp"
 #include "scheduler/helping.hpp"
+#include "scheduler/span_meter.hpp"
 #include "scheduler/taken_job.hpp"
 #include "scheduler/worker.hpp"
 
@@ -17,7 +18,8 @@ namespace {
 /// What is left is the state in which a worker runs its loop.
 class set_aside : pinned {
  public:
-  explicit set_aside(const char* awaited) noexcept {
+  explicit set_aside(const char* awaited) noexcept : awaited_(awaited) {
+    if (log_ != nullptr) log_->note(trace_kind::wait_begins, this, awaited_);
     hand_off_jobs(true);
     stall_taken_jobs();
     visits_ = visit::pause_all();
@@ -30,20 +32,31 @@ class set_aside : pinned {
   ~set_aside() {
     here = position_;
     visit::resume_all(visits_);
+    if (log_ != nullptr) log_->note(trace_kind::wait_ends, this, awaited_);
     if (activity_ == nullptr) return;
     activity_->awaiting.store(nullptr, std::memory_order_relaxed);
     worker_->activities.switch_to(activity_);
   }
 
  private:
+  /// A worker's own, or else that of the pool that the caller is in.
+  [[nodiscard]] trace_log* own_log() const noexcept {
+    if (worker_ != nullptr) return &worker_->self.trace;
+    return here.lane != nullptr ? &participant::current().trace : nullptr;
+  }
+
+  const char* awaited_;
   own_state state_;
   thread_position position_ = here;
   worker* worker_ = worker::current();
   activity* activity_ = worker_ != nullptr ? worker_->activities.current() : nullptr;
+  trace_log* log_ = own_log();
+  trace_log::phase idle_{log_, trace_kind::idle};
   visit* visits_;
 };
 
 void yield_unchecked() noexcept {
+  const span_meter::pause waiting;
   const set_aside task("its turn");
   if (worker* const own = worker::current()) {
     own->fibers().yield();
@@ -78,6 +91,7 @@ waiter::waiter(wait_options options) : waiter(unfailing{options.what}) {
 }
 
 wake_reason waiter::wait() noexcept {
+  const span_meter::pause waiting(this);
   if (expired_) {
     yield_unchecked();  // or a loop that polls could keep what it polls for from running
     signal(wake_reason::timed_out);
@@ -103,6 +117,7 @@ void waiter::block() noexcept {
 }
 
 void waiter::resume() noexcept {
+  span_meter::signal(this);
   parker& blocked = *parker_;
   carrier* const owner = carrier_;
   fiber* const suspended = fiber_;

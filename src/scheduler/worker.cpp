@@ -124,6 +124,8 @@ task* worker::take_from_others() noexcept {
 void worker::run(task& claimed) noexcept {
   {
     const activity_log::entry listed(activities, true);
+    const trace_log::phase working(&self.trace, trace_kind::task);
+    const span_meter::strand metered(host_.meter, &claimed, nullptr);
     claimed.run_in_context();
   }
   host_.count_finished(finished);
@@ -187,6 +189,7 @@ bool worker::rest(backoff& idle) noexcept {
   if (!host_.sleep.is_crowded() && idle.pause(work_came)) return true;
 
   carrier_->trim();
+  const trace_log::phase resting(&self.trace, trace_kind::asleep);
   host_.sleep.sleep(self.rest, suspended() != 0,
                     [&] { return carrier_->has_ready() || may_leave() || is_surplus(); });
   host_.worker_wakes();

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "scheduler/span_meter.hpp"
 #include "tine/error.hpp"
 
 namespace tine::detail {
@@ -15,6 +16,7 @@ wake_reason future_core::block(How how) {
 }
 
 void future_core::wait() {
+  const span_meter::pause waiting(this);
   if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{.what = "a future"});
   if (is_ready() && !stop_requested()) [[likely]]
     return;
@@ -52,6 +54,7 @@ void future_core::publish() noexcept {
 }
 
 void future_core::publish(due_list& due) noexcept {
+  span_meter::signal(this);
   const std::scoped_lock held(lock_);
   ready_.store(true, std::memory_order_release);
   waiters_.notify_all();

@@ -70,6 +70,10 @@ class job_ref {
   }
   // NOLINTEND(performance-no-int-to-ptr)
 
+  [[nodiscard]] job& either() const noexcept {
+    return is_child() ? static_cast<job&>(child()) : fork();
+  }
+
   friend bool operator==(job_ref, job_ref) = default;
 
  private:

@@ -1,0 +1,28 @@
+#include "platform/stopwatch.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+namespace tine::detail {
+
+// The thread's own clock takes a system call to read, so it is asked only after a lap that is long
+// enough for the thread to have lost its processor.
+std::chrono::nanoseconds stopwatch::lap() noexcept {
+  using std::chrono::nanoseconds;
+  using clock = std::chrono::steady_clock;
+  constexpr std::chrono::microseconds shortest_interruption{5};
+
+  const clock::time_point now = clock::now();
+  const nanoseconds elapsed = now - std::exchange(last_, now);
+  if (elapsed < shortest_interruption) return elapsed;
+
+  timespec used{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  const nanoseconds lead =
+      now.time_since_epoch() - std::chrono::seconds(used.tv_sec) - nanoseconds(used.tv_nsec);
+  const nanoseconds lost = lead - std::exchange(off_processor_, lead);
+  return std::clamp(elapsed - lost, nanoseconds(0), elapsed);
+}
+
+}  // namespace tine::detail

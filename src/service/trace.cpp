@@ -1,0 +1,64 @@
+#include "tine/service/trace.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+#include "scheduler/scheduler.hpp"
+#include "service/chrome_trace.hpp"
+
+namespace tine {
+namespace {
+
+/// Calls `receive(participant, contents)` for each log, none of which has any events afterwards.
+template <class Receive>
+void end_recording(detail::scheduler& traced, Receive receive) {
+  if (traced.origin.is_inherited()) return;  // a thread that is gone may hold a log's lock
+  traced.tracing.capacity.store(0, std::memory_order_relaxed);  // published by the logs' locks
+  for (detail::participant* const thread : traced.lanes()) receive(*thread, thread->trace.take());
+  traced.tracing.is_claimed.store(false, std::memory_order_release);
+}
+
+}  // namespace
+
+trace_recorder::trace_recorder(pool& traced, trace_options options)
+    : traced_(detail::scheduler_of(traced).shared_from_this()), pool_name_(traced.name()) {
+  constexpr std::size_t most_events = std::size_t{1} << 24U;
+  if (options.events_per_thread == 0 || options.events_per_thread > most_events) {
+    throw std::invalid_argument("tine: events_per_thread must be from 1 to 2^24, but is " +
+                                std::to_string(options.events_per_thread));
+  }
+  if (traced_->tracing.is_claimed.exchange(true, std::memory_order_acquire)) {
+    throw std::logic_error("tine: the pool is being traced already");
+  }
+  traced_->tracing.capacity.store(options.events_per_thread, std::memory_order_relaxed);
+  for (detail::participant* const thread : traced_->lanes()) thread->trace.begin();
+}
+
+trace_recorder::~trace_recorder() {
+  if (traced_) end_recording(*traced_, [](const auto& /*thread*/, const auto& /*discarded*/) {});
+}
+
+std::string trace_recorder::stop() {
+  if (!traced_) throw std::logic_error("tine: the trace has been stopped already");
+  std::vector<detail::trace_lane> lanes;
+  end_recording(*traced_, [&](const detail::participant& thread, detail::trace_log::contents log) {
+    lanes.push_back({{}, &thread, std::move(log)});
+  });
+  const auto end = std::chrono::steady_clock::now();
+  const std::shared_ptr<detail::scheduler> traced = std::move(traced_);
+
+  for (const detail::worker* const one : traced->workers.all()) {
+    const auto own = std::ranges::find(lanes, static_cast<const void*>(&one->self),
+                                       &detail::trace_lane::identity);
+    if (own != lanes.end()) own->name = "worker " + std::to_string(one->index);
+  }
+  std::size_t callers = 0;
+  for (detail::trace_lane& lane : lanes) {
+    if (lane.name.empty()) lane.name = "caller " + std::to_string(callers++);
+  }
+  return detail::to_chrome_trace(pool_name_, lanes, start_, end);
+}
+
+}  // namespace tine
