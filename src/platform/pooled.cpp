@@ -55,10 +55,11 @@ const fork_hook free_the_depots([] {
 });
 
 enum class cache_phase : std::uint8_t { unused, open, closed };
-[[gnu::tls_model("initial-exec")]] constinit thread_local cache_phase phase = cache_phase::unused;
+[[gnu::tls_model("initial-exec")]] constinit thread_local cache_phase cache_state =
+    cache_phase::unused;
 
 void close_cache(void* /*unused*/) noexcept {
-  phase = cache_phase::closed;
+  cache_state = cache_phase::closed;
   spare_blocks.room.fill(0);
   for (block_cache::block*& first : spare_blocks.spare) {
     while (first != nullptr) ::operator delete(std::exchange(first, first->next));
@@ -66,13 +67,13 @@ void close_cache(void* /*unused*/) noexcept {
 }
 
 bool open_cache() noexcept {
-  if (phase == cache_phase::unused) [[unlikely]] {
+  if (cache_state == cache_phase::unused) [[unlikely]] {
     static constinit exit_hook closer(close_cache);
     const bool usable = blocks_per_cache != 0 && closer.request(&spare_blocks);
-    phase = usable ? cache_phase::open : cache_phase::closed;
+    cache_state = usable ? cache_phase::open : cache_phase::closed;
     if (usable) spare_blocks.room.fill(blocks_per_cache);
   }
-  return phase == cache_phase::open;
+  return cache_state == cache_phase::open;
 }
 
 }  // namespace

@@ -7,10 +7,7 @@ namespace tine::detail {
 /// Measures the time for which one thread has a processor, in laps that may be very short.
 class stopwatch {
  public:
-  void restart() noexcept {
-    static_cast<void>(lap());
-    last_ = std::chrono::steady_clock::now();  // `lap` may have made a system call
-  }
+  void restart() noexcept;
 
   /// The processor time since the last call on this object.
   [[nodiscard]] std::chrono::nanoseconds lap() noexcept;
