@@ -8,6 +8,7 @@ if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then boost_version=1.81;
 library_packages=(g++ cmake ninja-build "libboost-context$boost_version-dev")
 test_packages=(libgtest-dev libgmock-dev libjsoncpp-dev relacy-dev)
 bench_packages=(libbenchmark-dev libssl-dev libtbb-dev "libboost-fiber$boost_version-dev")
+report_packages=(python3 gnuplot-nox)
 clang_packages=(clang-19 libclang-rt-19-dev libomp-19-dev llvm-19)
 lint_packages=(clang-format-19 clang-tidy-19 shellcheck)
 
