@@ -23,10 +23,7 @@ ticket_ptr ticket_for(task_options&& options, const request& wanted) {
     made->due = options.not_before ? options.not_before->resolve() : deadline_after(*wanted.period);
     made->is_delayed = made->due > deadline::clock::now();
   }
-  if (made->is_delayed || wanted.period || terms.expires != never) {
-    agenda scratch;
-    terms.unlisted = scratch.extract(scratch.emplace(never, made.get()));
-  }
+  if (made->is_timed()) terms.line.prepare(*made);
   terms.options = std::move(options);
   return made;
 }
@@ -37,7 +34,7 @@ void ticket_deleter::operator()(ticket* used) const noexcept { delete used; }
 
 admission::admission(scheduler& host, task::origin from)
     : core_(static_cast<pool_core&>(host)), from_(from) {
-  if (core_.issues_tickets()) [[unlikely]]
+  if (core_.issues_tickets() && core_.needs_ticket(from)) [[unlikely]]
     apply(ticket_ptr(new ticket), true);
 }
 
@@ -45,7 +42,7 @@ admission::admission(scheduler& host, task_options&& options, request wanted)
     : core_(static_cast<pool_core&>(host)) {
   validate(options, wanted);
   ticket_ptr application = ticket_for(std::move(options), wanted);
-  if (application->extras->unlisted) core_.housekeeper.start(core_.options.name);
+  if (application->is_timed()) core_.housekeeper.start(core_.options.name);
   core_.start_issuing_tickets();
   apply(std::move(application), wanted.insists);
 }
@@ -63,19 +60,19 @@ void admission::commit(submission& made) {
   ticket& pass = *ticket_;
   if (!made.has_future_ && pass.extras) made.set_scope(pass.extras->posted_scope);
   if (made.has_future_) pass.host = core.weak_from_this();
-  const bool is_timed = core.options.metrics || core.options.ageing.count() != 0;
-  if (!pass.is_delayed && (is_timed || pass.is_periodic())) pass.due = deadline::clock::now();
+  const bool is_clocked = core.options.metrics || core.options.ageing.count() != 0;
+  if (!pass.is_delayed && (is_clocked || pass.is_periodic())) pass.due = deadline::clock::now();
   pass.owner = &made;
   pass.scope = made.scope();
   made.set_host(core);
   made.ticket_ = std::move(ticket_);
 
   const scheduler::doorstop outsider(core);
-  if (runs_here_) {
+  if (pass.runs_on_caller) {
     core.room.pass_through(pass);
     core.user.call("caller_runs", [&] { made.run_in_context(); });
     core.count_finished(core.withdrawn);
-  } else if (ticket* const dropped = core.room.place(pass, displaces_)) {
+  } else if (ticket* const dropped = core.room.place(pass)) {
     core.dispose(*dropped);
   }
 }
@@ -94,7 +91,7 @@ bool admission::passes_filter(const ticket& application, bool insists) {
     const task_options none;
     given = core_.options.filter(application.extras ? application.extras->options : none);
   } catch (...) {
-    if (is_cancellation(std::current_exception())) throw;  // the submitter's own
+    if (stop_requested() && is_cancellation(std::current_exception())) throw;
     core_.user.report(event_kind::callback_failed, "filter", std::current_exception());
     given.reason = "it threw";
   }
@@ -114,18 +111,19 @@ bool admission::gets_token(const ticket& application, bool insists) {
   return true;
 }
 
-bool admission::gets_room(const ticket& application, bool insists) {
-  const bool own = application.is_own;
+bool admission::gets_room(ticket& application, bool insists) {
+  // Not `is_own`: the steward outlasts the workers, so what it submits may come too late.
+  const bool holds_up_shutdown = application.is_own && core_.is_entered();
   const overflow_policy policy = core_.options.on_full;
-  answer given = core_.room.reserve(own, own && policy == overflow_policy::block);
+  answer given = core_.room.reserve(holds_up_shutdown, false);
   if (given == answer::full && insists) {
-    displaces_ = policy == overflow_policy::discard_oldest;
-    runs_here_ = policy == overflow_policy::caller_runs && !application.is_delayed;
-    if (displaces_ || runs_here_) {
-      given = core_.room.reserve(own, true);
-    } else if (policy == overflow_policy::block) {
+    application.runs_on_caller = policy == overflow_policy::caller_runs && !application.is_delayed;
+    if (policy == overflow_policy::block && !application.is_own) {
       kept_ = core_.shared_from_this();
       given = core_.room.reserve_by(core_.options.block_timeout.resolve());
+    } else if (policy == overflow_policy::block || policy == overflow_policy::discard_oldest ||
+               application.runs_on_caller) {
+      given = core_.room.reserve(holds_up_shutdown, true);
     }
   }
   return given == answer::reserved ||

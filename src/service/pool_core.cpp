@@ -12,12 +12,14 @@ pool_core::pool_core(pool_options resolved)
     : scheduler(resolved.stack_size),
       options(std::move(resolved)),
       sizer(*this, static_cast<std::size_t>(options.workers.value()), options.adaptive),
-      room(*this, housekeeper, {options.queue_capacity, options.max_in_flight, options.ageing}) {
+      room(*this, housekeeper,
+           {.capacity = options.queue_capacity,
+            .in_flight = options.max_in_flight,
+            .ageing = options.ageing,
+            .displaces = options.queue_capacity != 0 &&
+                         options.on_full == overflow_policy::discard_oldest}) {
   if (options.pin_workers) cpus_ = available_cpus();
-  if (options.max_in_flight != 0 || options.filter || options.rate.per_second != 0 ||
-      options.ageing.count() != 0 || options.metrics) {
-    start_issuing_tickets();
-  }
+  if (options_need_tickets()) start_issuing_tickets();
 }
 
 void pool_core::start() {
@@ -31,6 +33,11 @@ void pool_core::start_issuing_tickets() noexcept {
   issues_tickets_.store(true, std::memory_order_release);
 }
 
+bool pool_core::options_need_tickets() const noexcept {
+  return options.max_in_flight != 0 || options.filter || options.rate.per_second != 0 ||
+         options.ageing.count() != 0 || options.metrics;
+}
+
 void pool_core::dispose(ticket& taken) noexcept {
   taken.owner->run_in_context();
   count_finished(withdrawn);
@@ -42,7 +49,11 @@ std::size_t pool_core::stop_admitting() noexcept {
   return drop_tickets(true);
 }
 
-std::size_t pool_core::drop_queued() noexcept { return drop_tickets(false) + withdraw_queued(); }
+std::size_t pool_core::drop_queued() noexcept {
+  const std::size_t dropped = drop_tickets(false) + withdraw_queued();
+  caller_runs_stop.request_stop();
+  return dropped;
+}
 
 std::size_t pool_core::drop_tickets(bool only_delayed) noexcept {
   std::size_t dropped = 0;

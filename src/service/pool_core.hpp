@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,12 @@ class pool_core final : public scheduler {
 
   void start_issuing_tickets() noexcept;
 
+  /// For a task without options, once `issues_tickets`. Unless a pool option concerns it, `async`
+  /// inside the pool keeps clear of the waiting room's lock, since it promises no order.
+  [[nodiscard]] bool needs_ticket(task::origin from) const noexcept {
+    return from != task::origin::spawned || options_need_tickets() || !is_entered();
+  }
+
   /// Ends a task that was taken out of the waiting room, by running it or dropping it.
   void dispose(ticket& taken) noexcept;
 
@@ -42,6 +49,7 @@ class pool_core final : public scheduler {
   std::size_t stop_admitting() noexcept;
 
   /// After `begin_cancelling`: drops every submission that is queued, and returns how many.
+  /// It cancels those that run on their callers too, which no worker knows of.
   std::size_t drop_queued() noexcept;
 
   /// Stops admitting, drains, and ends the threads.
@@ -61,6 +69,7 @@ class pool_core final : public scheduler {
   alignas(cache_line) token_bucket tokens{options.rate};
   waiting_room room;
   ledger accounts;
+  std::stop_source caller_runs_stop;
 
  private:
   [[nodiscard]] std::string thread_name(std::size_t index) const override;
@@ -68,6 +77,7 @@ class pool_core final : public scheduler {
   void worker_stops(std::size_t index) noexcept override;
   void worker_wakes() noexcept override;
 
+  [[nodiscard]] bool options_need_tickets() const noexcept;
   std::size_t drop_tickets(bool only_delayed) noexcept;
   deadline keep_house() noexcept;
   deadline take_samples(deadline now) noexcept;

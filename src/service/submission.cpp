@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <optional>
+#include <stop_token>
 #include <utility>
 
 #include "service/pool_core.hpp"
@@ -45,15 +47,21 @@ void submission::run() noexcept {
     started = started && !repeats;  // its next run is what has been dropped
   }
   const task_outcome outcome = outcome_of(started, error, own);
-  conclude(started, outcome, std::move(error));
+
+  // The user's destructors run from here on. They must not be cancelled, and `own` may end before
+  // they do. And one of them may destroy the pool, which has to know that it is inside.
+  if (started) [[likely]] {
+    const context_frame shield(nullptr);
+    call_below([&] { conclude(true, outcome, std::move(error)); });
+  } else {
+    home.user.call("on_dropped", [&] { conclude(false, outcome, std::move(error)); });
+  }
 }
 
 void submission::end_if_queued() noexcept {
-  if (!ticket_) {
-    withdraw();
-  } else if (const std::shared_ptr<scheduler> alive = ticket_->host.lock()) {
-    withdraw();
-  }
+  // A ticket can be claimed only by asking the pool, which may have gone since the task ended.
+  const std::shared_ptr<scheduler> alive = ticket_ ? ticket_->host.lock() : nullptr;
+  if (alive || !ticket_) withdraw();
 }
 
 bool submission::claim(bool only_if_due) noexcept {
@@ -81,6 +89,10 @@ std::exception_ptr submission::attempt(bool again) noexcept {
 
 std::exception_ptr submission::run_with_ticket(cancel_scope& own) noexcept {
   pool_core& home = core();
+  const auto cancel = [&own] { own.cancel(); };
+  std::optional<std::stop_callback<decltype(cancel)>> at_shutdown;
+  if (ticket_->runs_on_caller) at_shutdown.emplace(home.caller_runs_stop.get_token(), cancel);
+
   const deadline start = home.options.metrics ? deadline::clock::now() : deadline();
   std::exception_ptr error = ticket_->extras ? attempt_with_retries(own) : attempt(false);
   if (home.options.metrics)
@@ -119,7 +131,9 @@ task_outcome submission::outcome_of(bool started, const std::exception_ptr& erro
                                     cancel_scope& own) const noexcept {
   if (started && !error) [[likely]]
     return task_outcome::completed;
-  if (started && !(own.stop_requested() && is_cancellation(error))) return task_outcome::failed;
+  // A cancelling shutdown may reach what this task awaits before it reaches the task.
+  const bool was_cancelled = own.stop_requested() || core().is_cancelling();
+  if (started && !(was_cancelled && is_cancellation(error))) return task_outcome::failed;
   if (!ticket_) return task_outcome::cancelled;
   return ticket_->fate.value_or(ticket_->has_expired ? task_outcome::timed_out
                                                      : task_outcome::cancelled);

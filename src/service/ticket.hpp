@@ -2,19 +2,16 @@
 
 #include <chrono>
 #include <cstdint>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
 
+#include "service/agenda.hpp"
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pooled.hpp"
 #include "tine/service/submission.hpp"
 
 namespace tine::detail {
-
-/// Tickets by the time at which each next needs attention.
-using agenda = std::multimap<deadline, ticket*>;
 
 /// What the service features know of one submission, which owns it. The waiting room's lock guards
 /// the fields that change.
@@ -27,8 +24,7 @@ struct ticket : list_hook, pooled {
     std::optional<std::chrono::nanoseconds> period{};
     deadline expires = never;
     cancel_scope posted_scope{nullptr};  // for a task with no future, and so no scope of its own
-    agenda::node_type unlisted{};        // made in advance, so that listing cannot fail
-    std::optional<agenda::iterator> listed{};
+    agenda::entry line{};
   };
 
   [[nodiscard]] std::string_view name() const noexcept {
@@ -38,6 +34,11 @@ struct ticket : list_hook, pooled {
   [[nodiscard]] deadline expires() const noexcept { return extras ? extras->expires : never; }
   [[nodiscard]] bool is_periodic() const noexcept { return extras && extras->period; }
 
+  /// Whether the steward will have anything to do for it.
+  [[nodiscard]] bool is_timed() const noexcept {
+    return is_delayed || is_periodic() || expires() != never;
+  }
+
   submission* owner = nullptr;
   cancel_scope* scope = nullptr;
   std::unique_ptr<terms> extras;
@@ -45,8 +46,9 @@ struct ticket : list_hook, pooled {
 
   int priority = 0;
   place where = place::nowhere;
-  bool is_own = false;      ///< Submitted from inside the pool.
-  bool is_delayed = false;  ///< Not to start before `due`.
+  bool is_own = false;          ///< Submitted from inside the pool.
+  bool is_delayed = false;      ///< Not to start before `due`.
+  bool runs_on_caller = false;  ///< Under `overflow_policy::caller_runs`.
   std::uint64_t arrival = 0;
   deadline due{};  ///< When it could first start. Set only if something needs to know.
 

@@ -1,7 +1,6 @@
 #include "service/waiting_room.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "scheduler/scheduler.hpp"
 
@@ -16,8 +15,8 @@ class waiting_room::change : detail::pinned {
   ~change() {
     if (room_.has_room()) room_.for_room_.notify_one();
     const ticket* const next = room_.startable();
-    room_.offer(next != nullptr ? next->priority : nothing);
-    const bool sooner = std::exchange(room_.alarm_is_sooner_, false);
+    room_.offer(room_.rank_of(next));
+    const bool sooner = room_.agenda_.take_sooner_alarm();
     room_.lock_.unlock();
     if (next != nullptr) room_.host_.sleep.announce_submission();
     if (sooner) room_.alarm_.poke();
@@ -30,9 +29,9 @@ class waiting_room::change : detail::pinned {
 waiting_room::waiting_room(scheduler& host, steward& alarm, limits bounds)
     : host_(host), alarm_(alarm), bounds_(bounds), outside_(bounds.ageing), own_(bounds.ageing) {}
 
-waiting_room::answer waiting_room::reserve(bool own, bool beyond_capacity) noexcept {
+waiting_room::answer waiting_room::reserve(bool even_if_closed, bool beyond_capacity) noexcept {
   const std::scoped_lock held(lock_);
-  return try_reserve(own, beyond_capacity);
+  return try_reserve(even_if_closed, beyond_capacity);
 }
 
 waiting_room::answer waiting_room::reserve_by(deadline until) {
@@ -70,7 +69,7 @@ void waiting_room::give_back() noexcept {
   host_.count_finished(host_.withdrawn);
 }
 
-ticket* waiting_room::place(ticket& added, bool displacing) noexcept {
+ticket* waiting_room::place(ticket& added) noexcept {
   const bool is_delayed = added.is_delayed;
   ticket* dropped = nullptr;
   {
@@ -79,9 +78,10 @@ ticket* waiting_room::place(ticket& added, bool displacing) noexcept {
     put(added);  // once the lock is released, `added` may be gone
     if (is_delayed && closed_) {
       dropped = remove(added, task_outcome::cancelled);
-    } else if (displacing && waiting_ > bounds_.capacity) {
-      ticket* const victim = most_expendable();
-      dropped = remove(victim != nullptr ? *victim : added, task_outcome::discarded);
+    } else if (bounds_.displaces && waiting_ > bounds_.capacity) {
+      // Even if there was room at the reservation: a later one may have been placed first.
+      ticket* const victim = ranked_queue::more_expendable(most_expendable(), &added);
+      dropped = remove(*victim, task_outcome::discarded);
     }
   }
   if (is_delayed) host_.count_finished(host_.withdrawn);  // `lift` admits it again
@@ -136,8 +136,9 @@ bool waiting_room::leave(ticket& done, bool repeat) noexcept {
 
 std::optional<waiting_room::expiry> waiting_room::expire_one(deadline now) noexcept {
   const change held(*this);
-  if (agenda_.empty() || agenda_.begin()->first > now) return std::nullopt;
-  ticket& one = *agenda_.begin()->second;
+  ticket* const due = agenda_.first_due(now);
+  if (due == nullptr) return std::nullopt;
+  ticket& one = *due;
   if (one.expires() > now) {  // so it is a delay that has run out
     lift(one);
     one.is_delayed = false;
@@ -153,8 +154,7 @@ std::optional<waiting_room::expiry> waiting_room::expire_one(deadline now) noexc
 
 deadline waiting_room::next_alarm() noexcept {
   const std::scoped_lock held(lock_);
-  alarm_at_ = agenda_.empty() ? never : agenda_.begin()->first;
-  return alarm_at_;
+  return agenda_.set_alarm();
 }
 
 void waiting_room::close() noexcept {
@@ -169,8 +169,8 @@ std::uint64_t waiting_room::admitted() noexcept {
   return admitted_;
 }
 
-waiting_room::answer waiting_room::try_reserve(bool own, bool beyond_capacity) noexcept {
-  if (closed_ && !own) return answer::closed;
+waiting_room::answer waiting_room::try_reserve(bool even_if_closed, bool beyond_capacity) noexcept {
+  if (closed_ && !even_if_closed) return answer::closed;
   if (!beyond_capacity && !has_room()) return answer::full;
   ++reserved_;
   ++admitted_;
@@ -185,6 +185,13 @@ ticket* waiting_room::startable() const noexcept {
   if (waiting_ == 0) return nullptr;
   const bool is_open = bounds_.in_flight == 0 || in_flight_ < bounds_.in_flight;
   return own_.first_of(own_.first(), is_open ? outside_.first() : nullptr);
+}
+
+/// A ticket that has aged to the front holds up all the others, so it must not rank below the
+/// scheduler's own queues, which may never be empty.
+std::int64_t waiting_room::rank_of(const ticket* next) const noexcept {
+  if (next == nullptr) return nothing;
+  return bounds_.ageing.count() != 0 ? std::max(next->priority, 0) : next->priority;
 }
 
 ticket* waiting_room::most_expendable() const noexcept {
@@ -222,19 +229,9 @@ ticket* waiting_room::remove(ticket& waiting, std::optional<task_outcome> fate) 
 /// Lists a ticket under the next time at which something must happen to it, if there is one.
 void waiting_room::reschedule(ticket& one) noexcept {
   if (!one.extras) return;
-  ticket::terms& terms = *one.extras;
-  deadline when = one.where == ticket::place::nowhere ? never : terms.expires;
+  deadline when = one.where == ticket::place::nowhere ? never : one.expires();
   if (one.where == ticket::place::delayed) when = std::min(when, one.due);
-  if (terms.listed) {
-    if ((*terms.listed)->first == when) return;
-    terms.unlisted = agenda_.extract(*terms.listed);
-    terms.listed.reset();
-  }
-  if (when == never) return;
-  alarm_is_sooner_ = alarm_is_sooner_ || when < alarm_at_;
-  alarm_at_ = std::min(alarm_at_, when);
-  terms.unlisted.key() = when;
-  terms.listed = agenda_.insert(std::move(terms.unlisted));
+  agenda_.move(one.extras->line, when);
 }
 
 }  // namespace tine::detail

@@ -8,6 +8,7 @@
 
 #include "scheduler/cancel_node.hpp"
 #include "scheduler/task_source.hpp"
+#include "service/agenda.hpp"
 #include "service/ranked_queue.hpp"
 #include "service/steward.hpp"
 #include "service/ticket.hpp"
@@ -27,6 +28,7 @@ class waiting_room final : public task_source {
     std::size_t capacity;
     std::size_t in_flight;
     std::chrono::nanoseconds ageing;
+    bool displaces;  ///< Whether a ticket beyond the capacity pushes another out.
   };
 
   enum class answer : std::uint8_t { reserved, full, closed };
@@ -36,8 +38,8 @@ class waiting_room final : public task_source {
   // Coming in. A reservation holds a place, and holds up a shutdown, until it is used or given
   // back.
 
-  /// The pool's `own` tasks are let in even after `close`.
-  [[nodiscard]] answer reserve(bool own, bool beyond_capacity) noexcept;
+  /// Only code that holds up the pool's shutdown may ask `even_if_closed`.
+  [[nodiscard]] answer reserve(bool even_if_closed, bool beyond_capacity) noexcept;
 
   /// Waits for room. Throws as a cancellable wait does.
   [[nodiscard]] answer reserve_by(deadline until);
@@ -47,9 +49,9 @@ class waiting_room final : public task_source {
 
   void give_back() noexcept;
 
-  /// Uses a reservation. Returns a ticket for the caller to drop: one that `displacing` has pushed
+  /// Uses a reservation. Returns a ticket for the caller to drop: one that has been pushed
   /// out, or `added` itself if it is delayed and too late.
-  [[nodiscard]] ticket* place(ticket& added, bool displacing) noexcept;
+  [[nodiscard]] ticket* place(ticket& added) noexcept;
 
   /// Uses a reservation for a task that the caller will run itself.
   void pass_through(ticket& added) noexcept;
@@ -87,9 +89,10 @@ class waiting_room final : public task_source {
  private:
   class change;
 
-  [[nodiscard]] answer try_reserve(bool own, bool beyond_capacity) noexcept;
+  [[nodiscard]] answer try_reserve(bool even_if_closed, bool beyond_capacity) noexcept;
   [[nodiscard]] bool has_room() const noexcept;
   [[nodiscard]] ticket* startable() const noexcept;
+  [[nodiscard]] std::int64_t rank_of(const ticket* next) const noexcept;
   [[nodiscard]] ticket* most_expendable() const noexcept;
   ranked_queue& queue_of(const ticket& one) noexcept { return one.is_own ? own_ : outside_; }
   void put(ticket& added) noexcept;
@@ -103,7 +106,6 @@ class waiting_room final : public task_source {
 
   alignas(cache_line) spin_lock lock_;
   bool closed_ = false;
-  bool alarm_is_sooner_ = false;
   std::size_t reserved_ = 0;
   std::size_t waiting_ = 0;  // queued or delayed
   std::size_t in_flight_ = 0;
@@ -113,7 +115,6 @@ class waiting_room final : public task_source {
   ranked_queue own_;  // exempt from the limit in flight, since running tasks may wait for them
   intrusive_list<ticket> delayed_;
   agenda agenda_;
-  deadline alarm_at_ = never;  // the steward will look by then
   wait_queue for_room_;
   wait_queue for_close_;
 };

@@ -41,15 +41,13 @@ class admission : pinned {
   void apply(ticket_ptr application, bool insists);
   bool passes_filter(const ticket& application, bool insists);
   bool gets_token(const ticket& application, bool insists);
-  bool gets_room(const ticket& application, bool insists);
+  bool gets_room(ticket& application, bool insists);
   bool refuse(bool insists, rejection why, std::string_view detail = {});
   TINE_API void give_back() noexcept;
 
   pool_core& core_;
   task::origin from_ = task::origin::submitted;
   bool refused_ = false;
-  bool runs_here_ = false;
-  bool displaces_ = false;
   ticket_ptr ticket_;                // set while it holds a place in the waiting room
   std::shared_ptr<scheduler> kept_;  // by a submitter that waits, and that a shutdown may overtake
 };

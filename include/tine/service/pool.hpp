@@ -71,8 +71,8 @@ class TINE_API pool {
                                          std::forward<Args>(arguments)...);
   }
 
-  /// As `submit`, but gives nothing where that would throw `rejected`, wait, displace a task or run
-  /// this one on the caller. Then nothing has been moved from.
+  /// As `submit`, but gives nothing if the queue is full, whatever the policy, or if that would
+  /// throw `rejected` or wait for the rate limit. Then nothing has been moved from.
   template <class F, class... Args>
     requires deferrable<F, Args...>
   [[nodiscard]] std::optional<detail::future_for<F, Args...>> try_submit(F&& function,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 
 #include "tine/scheduler/timer.hpp"
 
@@ -20,7 +21,7 @@ class time_limit {
 
   template <class Clock, class Duration>
   time_limit(std::chrono::time_point<Clock, Duration> moment)
-      : value_(detail::deadline_at(moment).time_since_epoch()), is_moment_(true) {}
+      : value_(since_epoch(moment)), is_moment_(true) {}
   // NOLINTEND(google-explicit-constructor)
 
   /// The moment that it means if used now; `time_point::max()` for never.
@@ -29,6 +30,16 @@ class time_limit {
   }
 
  private:
+  /// Exact for the steady clock, so that tasks due at one moment keep their order.
+  template <class Clock, class Duration>
+  static detail::deadline::duration since_epoch(std::chrono::time_point<Clock, Duration> moment) {
+    if constexpr (std::same_as<Clock, detail::deadline::clock>) {
+      return detail::saturate(moment.time_since_epoch());
+    } else {
+      return detail::deadline_at(moment).time_since_epoch();
+    }
+  }
+
   detail::deadline::duration value_ = detail::deadline::duration::max();
   bool is_moment_ = false;
 };
