@@ -1,7 +1,11 @@
 #include "scheduler/task_queue.hpp"
 
+#include <chrono>
 #include <mutex>
+#include <thread>
 #include <utility>
+
+#include "scheduler/backoff.hpp"
 
 namespace tine::detail {
 
@@ -14,7 +18,12 @@ bool task_queue::push(task& added) noexcept {
 
 task* task_queue::pop() noexcept {
   if (!may_have_tasks()) return nullptr;
-  const std::scoped_lock held(lock_);
+  std::unique_lock held(lock_, std::try_to_lock);
+  if (!held) [[unlikely]] {
+    give_way();
+    held.lock();
+  }
+  pops_.store(pops_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (tasks_.empty()) collect();
   task* oldest = tasks_.pop_front();
   // The winner of a claim that we lose keeps the task alive until it has had this lock.
@@ -22,6 +31,7 @@ task* task_queue::pop() noexcept {
          oldest->queue_.exchange(nullptr, std::memory_order_relaxed) == nullptr) {
     oldest = tasks_.pop_front();
   }
+  __builtin_prefetch(tasks_.front(), 1);
   update_stocked();
   return oldest;
 }
@@ -62,6 +72,26 @@ void task_queue::close() noexcept {
   stocked_.store(true, std::memory_order_relaxed);
   inbox_.close([this](task& added) { append(added); });
   update_stocked();
+}
+
+/// Returns once others have stopped emptying the queue faster than they could with the caller's
+/// help, which would make its cache lines change hands for every task. The wait is short in any
+/// case.
+void task_queue::give_way() const noexcept {
+  using clock = std::chrono::steady_clock;
+  static constexpr std::chrono::nanoseconds shared_pop{250};
+  const auto is_drained_during = [this](auto pause) {
+    const clock::time_point start = clock::now();
+    const std::uint32_t before = pops_.load(std::memory_order_relaxed);
+    pause();
+    return (pops_.load(std::memory_order_relaxed) - before) * shared_pop > clock::now() - start;
+  };
+  if (!is_drained_during([] { spin_for(std::chrono::microseconds(1), [] { return false; }); }))
+    return;
+  // Asleep, since a producer may need this core.
+  const auto nap = [] { std::this_thread::sleep_for(std::chrono::microseconds(50)); };
+  for (int naps = 0; naps < 4 && is_drained_during(nap); ++naps) {
+  }
 }
 
 void task_queue::collect() noexcept {

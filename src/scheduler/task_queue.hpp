@@ -40,6 +40,7 @@ class task_queue {
   [[nodiscard]] bool is_closed() const noexcept { return closed_.load(std::memory_order_relaxed); }
 
  private:
+  void give_way() const noexcept;
   void collect() noexcept;
   void append(task& added) noexcept;
   void update_stocked() noexcept;
@@ -48,6 +49,7 @@ class task_queue {
   alignas(cache_line) std::atomic<bool> stocked_{false};
   std::atomic<bool> closed_{false};
   spin_lock lock_;
+  std::atomic<std::uint32_t> pops_{0};  // written under the lock
   intrusive_list<task> tasks_;
   std::uint64_t admitted_ = 0;
 };

@@ -12,8 +12,8 @@ namespace tine::detail {
 /// A thread's spare blocks of memory, in multiples of `granule` bytes. It is bounded, so blocks
 /// that one thread makes and another frees do not pile up.
 struct block_cache {
-  static constexpr std::size_t granule = 64;
-  static constexpr std::size_t size_classes = 8;
+  static constexpr std::size_t granule = 32;
+  static constexpr std::size_t size_classes = 16;
 
   struct block {
     block* next;
