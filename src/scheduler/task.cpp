@@ -31,7 +31,14 @@ bool task::withdraw() noexcept {
   if (!claim(false)) return false;
   // The pool cannot finish shutting down before this task is counted, but can right afterwards.
   const std::shared_ptr<scheduler> host = host_->shared_from_this();
-  run_in_context();
+  {
+    std::optional<visit> inside;  // so that the pool knows, if the task's captures destroy it
+    try {
+      inside.emplace(*host);
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it must end all the same
+    }
+    run_in_context();
+  }
   host->count_finished(host->withdrawn);
   return true;
 }

@@ -36,8 +36,10 @@ void worker::main(std::size_t stack_size) noexcept {
   host_.worker_starts(index);
   loop();
   set_searching(false);
+  retiring_ = true;  // even if the pool grows again: no task may follow the stop hook
   host_.worker_stops(index);
-  loop();  // for what that may have started
+  loop();  // for what that may have started, if no other worker is left
+  retiring_ = false;
 
   set_searching(false);
   self.leave();
@@ -214,7 +216,7 @@ bool worker::stand_by() noexcept {
 
 /// A pool that is stopping has no surplus: whoever is left finishes what is left.
 bool worker::is_surplus() const noexcept {
-  return index >= host_.workers.size() && !host_.workers.is_stopping();
+  return (retiring_ || index >= host_.workers.size()) && !host_.workers.is_stopping();
 }
 
 bool worker::may_leave() const noexcept { return host_.workers.is_stopping() && suspended() == 0; }

@@ -66,6 +66,7 @@ class worker : pinned {
   carrier* carrier_ = nullptr;
   std::atomic<parker*> parker_{nullptr};
   unsigned turn_ = 0;
+  bool retiring_ = false;
 
   // Read by other workers, to share out tasks that may come to wait.
   alignas(cache_line) std::atomic<std::size_t> suspended_{0};

@@ -101,5 +101,22 @@ TEST(ACancelledTask, may_hold_the_last_reference_to_its_pool) {
   stopped->wait();
 }
 
+TEST(ACancelledContinuation, may_hold_the_last_reference_to_its_pool) {
+  const auto released = std::make_shared<event>();
+  const auto stopped = std::make_shared<event>();
+  auto pool = std::make_shared<tine::pool>(
+      pool_options{.workers = 1,
+                   .on_worker_start = [released](std::size_t) { released->wait(); },
+                   .on_worker_stop = [stopped](std::size_t) { stopped->set(); }});
+  promise<void> start;
+  future<void> chain =
+      pool->run([&] { return start.get_future().then(job([pool] { ADD_FAILURE(); })); });
+  start.set_value();
+  pool.reset();
+  chain.cancel();
+  released->set();
+  stopped->wait();
+}
+
 }  // namespace
 }  // namespace tine::test

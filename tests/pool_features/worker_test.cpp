@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <latch>
 #include <system_error>
 
 #include "pool_features/helpers.hpp"
@@ -63,6 +64,29 @@ TEST(Workers, call_their_hooks_on_their_own_thread_around_all_their_tasks) {
   pool.shutdown();
   EXPECT_THAT(started.entries(), testing::UnorderedElementsAre(0, 1, 2));
   EXPECT_THAT(stopped.entries(), testing::UnorderedElementsAre(0, 1, 2));
+}
+
+TEST(Workers, start_afresh_if_the_pool_grows_again_during_their_stop_hook) {
+  static thread_local bool is_set_up = false;
+  event regrown;
+  const auto stop = [&](std::size_t) {
+    is_set_up = false;
+    if (regrown.is_set()) return;
+    current_pool().resize(2);
+    regrown.set();
+  };
+  tine::pool pool({.workers = 2,
+                   .on_worker_start = [](std::size_t) { is_set_up = true; },
+                   .on_worker_stop = stop});
+  pool.resize(1);
+  regrown.wait();
+  std::latch both_started(2);
+  const job check = [&] {
+    EXPECT_TRUE(is_set_up);
+    both_started.arrive_and_wait();
+  };
+  for (int i = 0; i < 2; ++i) pool.post(check);
+  pool.wait_idle();
 }
 
 constexpr std::size_t huge_stack = std::size_t{1} << 30U;

@@ -39,8 +39,8 @@ class TINE_API task : public list_hook, pinned {
   /// Queues the task, or throws `rejected`. It may have run and be gone when this returns.
   void enqueue(scheduler& host, origin from);
 
-  /// Takes the task out of its queue if it has not started, and calls `run` on this thread, outside
-  /// any pool: cancel its scope first. Returns whether it did. Call it only after `enqueue` has
+  /// Takes the task out of its queue if it has not started, and calls `run` on this thread:
+  /// cancel its scope first. Returns whether it did. Call it only after `enqueue` has
   /// returned.
   bool withdraw() noexcept;
 
