@@ -5,7 +5,7 @@
 namespace tine {
 namespace {
 
-std::string explain(rejection why) {
+const char* explain(rejection why) noexcept {
   switch (why) {
     case rejection::shut_down:
       return "tine: the pool has been shut down";
@@ -23,13 +23,21 @@ std::string explain(rejection why) {
 
 }  // namespace
 
+error::error(literal message) : std::runtime_error(""), literal_(message.text) {}
+
+const char* error::what() const noexcept {
+  return literal_ != nullptr ? literal_ : std::runtime_error::what();
+}
+
+rejected::rejected(rejection why) : error(literal{explain(why)}), reason_(why) {}
+
 rejected::rejected(rejection why, std::string_view detail)
-    : error(detail.empty() ? explain(why) : explain(why).append(": ").append(detail)),
+    : error(std::string(explain(why)).append(detail.empty() ? "" : ": ").append(detail)),
       reason_(why) {}
 
-cancelled::cancelled() : error("tine: the work was cancelled") {}
+cancelled::cancelled() : error(literal{"tine: the work was cancelled"}) {}
 
-timed_out::timed_out() : error("tine: the work timed out") {}
+timed_out::timed_out() : error(literal{"tine: the work timed out"}) {}
 
 bool detail::is_cancellation(const std::exception_ptr& failure) noexcept {
   try {

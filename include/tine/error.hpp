@@ -12,6 +12,20 @@ namespace tine {
 class TINE_API error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  [[nodiscard]] const char* what() const noexcept override;
+
+ protected:
+  /// A message that lasts for ever. Such an error needs no memory, so that work can be cancelled or
+  /// dropped when there is none.
+  struct literal {
+    const char* text;
+  };
+
+  explicit error(literal message);
+
+ private:
+  const char* literal_ = nullptr;
 };
 
 /// Why a pool would not run a task.
@@ -27,7 +41,8 @@ enum class rejection {
 class TINE_API rejected : public error {
  public:
   /// `what()` names the reason, and adds `detail` if there is any.
-  explicit rejected(rejection why, std::string_view detail = {});
+  explicit rejected(rejection why);
+  rejected(rejection why, std::string_view detail);
 
   [[nodiscard]] rejection reason() const noexcept { return reason_; }
 

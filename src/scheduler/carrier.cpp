@@ -1,6 +1,8 @@
 #include "scheduler/carrier.hpp"
 
+#include <chrono>
 #include <exception>
+#include <thread>
 #include <utility>
 
 namespace tine::detail {
@@ -14,7 +16,10 @@ void carrier::suspend() noexcept {
   if (next == nullptr) next = take_loop();
   while (next == nullptr) {  // no stack is left, so only the tasks that have one can go on
     next = take_ready();
-    if (next == nullptr) parker_.park();
+    if (next != nullptr) break;
+    // They may all be waiting for new work, and nothing tells when the system has a stack again.
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    next = take_loop();
   }
   if (next != current_) std::exchange(current_, next)->switch_to(*next);
   suspended_.store(suspended_.load(std::memory_order_relaxed) - 1, std::memory_order_relaxed);

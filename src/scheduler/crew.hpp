@@ -20,7 +20,7 @@ namespace tine::detail {
 /// the pool grows again.
 class crew : pinned {
  public:
-  crew(scheduler& host, std::size_t stack_size) noexcept : host_(host), stack_size_(stack_size) {}
+  crew(scheduler& host, std::size_t stack_size) : host_(host), stack_size_(stack_size) {}
 
   /// Every worker that there has been.
   [[nodiscard]] std::span<worker* const> all() const noexcept { return workers_.all(); }

@@ -1,6 +1,10 @@
 #include "scheduler/parker.hpp"
 
+#include <array>
+#include <atomic>
+#include <cstddef>
 #include <mutex>
+#include <new>
 #include <utility>
 
 #include "platform/process.hpp"
@@ -35,12 +39,25 @@ parker_record* take_spare() noexcept {
   return spares == nullptr ? nullptr : std::exchange(spares, spares->next_spare);
 }
 
+/// Waits that must not fail need a parker too, so some are set aside for when memory runs out.
+parker_record* make_record() {
+  static constinit std::array<parker_record, 64> reserve;
+  static constinit std::atomic<std::size_t> reserve_used{0};
+  try {
+    return new parker_record;
+  } catch (const std::bad_alloc&) {
+    const std::size_t next = reserve_used.fetch_add(1, std::memory_order_relaxed);
+    if (next >= reserve.size()) throw;
+    return &reserve[next];
+  }
+}
+
 }  // namespace
 
 parker& this_parker() {
   if (own_record == nullptr) [[unlikely]] {
     own_record = take_spare();
-    if (own_record == nullptr) own_record = new parker_record;
+    if (own_record == nullptr) own_record = make_record();
     static constinit exit_hook recycler(give_back);
     recycler.request(own_record);
   }

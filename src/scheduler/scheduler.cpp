@@ -116,12 +116,20 @@ std::size_t scheduler::withdraw_queued() noexcept {
 void scheduler::cancel_exposed() {
   for (worker* const one : workers.all()) {
     std::vector<ref_ptr<cancel_node>> nodes;  // cancelled with no lock held: that runs callbacks
-    one->activities.for_each([&](const activity& started) {
-      if (started.scope != nullptr) nodes.emplace_back() = started.scope->begin_cancel();
-    });
+    std::exception_ptr shortage;
+    try {
+      one->activities.for_each([&](const activity& started) {
+        if (started.scope == nullptr) return;
+        ref_ptr<cancel_node>& room = nodes.emplace_back();  // first, since it may throw
+        room = started.scope->begin_cancel();
+      });
+    } catch (const std::bad_alloc&) {
+      shortage = std::current_exception();  // what has been begun must still be finished
+    }
     for (const ref_ptr<cancel_node>& node : nodes) {
       if (node) node->cancel();
     }
+    if (shortage) std::rethrow_exception(shortage);
   }
 }
 

@@ -39,7 +39,7 @@ class scheduler : public std::enable_shared_from_this<scheduler>, pinned {
     std::atomic<std::size_t>& count_;
   };
 
-  explicit scheduler(std::size_t stack_size) noexcept : workers(*this, stack_size) {}
+  explicit scheduler(std::size_t stack_size) : workers(*this, stack_size) {}
   virtual ~scheduler() = default;
 
   // Adding work.
