@@ -17,3 +17,24 @@ if(Boost_VERSION VERSION_GREATER_EQUAL 1.81)
   tine_add_example(echo_server echo_server.cpp)
   target_link_libraries(echo_server PRIVATE Boost::headers)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/third_party/examples.cmake)
+if(TARGET Boost::program_options)
+  add_library(example_flags OBJECT flags.cpp)
+  tine_set_compile_options(example_flags)
+  target_link_libraries(example_flags PUBLIC Boost::program_options)
+
+  tine_add_example(dispatcher dispatcher/main.cpp)
+  target_link_libraries(dispatcher PRIVATE example_flags)
+
+  if(Boost_VERSION VERSION_GREATER_EQUAL 1.81)
+    tine_add_example(http_service
+      http_service/connection.cpp
+      http_service/main.cpp
+      http_service/server.cpp
+      http_service/service.cpp)
+    target_link_libraries(http_service PRIVATE example_flags Boost::headers)
+  endif()
+else()
+  message(STATUS "Boost.Program_options is missing: leaving out dispatcher and http_service")
+endif()

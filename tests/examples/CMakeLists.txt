@@ -1,7 +1,18 @@
 # The examples are run as a user runs them, from the shell.
-foreach(example IN ITEMS echo_server mandelbrot merge_sort n_queens pipeline word_count)
+foreach(example IN ITEMS dispatcher echo_server http_service
+    mandelbrot merge_sort n_queens pipeline word_count)
   add_test(NAME example_${example}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_cases.sh
       ${CMAKE_CURRENT_SOURCE_DIR}/${example}_test.sh $<TARGET_FILE:${example}>)
   set_tests_properties(example_${example} PROPERTIES TIMEOUT 120)
 endforeach()
+
+# Prometheus and wrk see nothing that depends on the build, so one preset may run this for all.
+add_test(NAME example_http_service_external
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_cases.sh
+    ${CMAKE_CURRENT_SOURCE_DIR}/http_service_external_test.sh $<TARGET_FILE:http_service>)
+set_tests_properties(example_http_service_external PROPERTIES
+  LABELS external
+  TIMEOUT 120
+  # Where scripts/fetch-prometheus puts it.
+  ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/build/tools)
