@@ -32,7 +32,7 @@ class inbox : pinned {
     return newest == nullptr || newest == seal();
   }
 
-  /// Calls `receive(Node&)` on every node, oldest first.
+  /// Calls `receive(Node&)` on every node, newest first.
   template <class Receive>
   void take_all(Receive receive) noexcept {
     if (!empty()) deliver(newest_.exchange(nullptr, std::memory_order_seq_cst), receive);
@@ -51,17 +51,10 @@ class inbox : pinned {
 
   template <class Receive>
   static void deliver(Node* newest, Receive& receive) noexcept {
-    Node* oldest = nullptr;
     while (newest != nullptr) {
       Node* const older = newest->next_in_inbox;
-      newest->next_in_inbox = oldest;
-      oldest = newest;
+      receive(*newest);
       newest = older;
-    }
-    while (oldest != nullptr) {
-      Node* const newer = oldest->next_in_inbox;
-      receive(*oldest);
-      oldest = newer;
     }
   }
 

@@ -66,7 +66,9 @@ void carrier::trim() noexcept {
 }
 
 void carrier::collect() noexcept {
-  woken_elsewhere_.take_all([this](fiber& woken) { ready_.push_back(woken); });
+  intrusive_list<fiber> batch;
+  woken_elsewhere_.take_all([&](fiber& woken) { batch.push_front(woken); });
+  ready_.append(batch);
 }
 
 fiber* carrier::take_ready() noexcept {

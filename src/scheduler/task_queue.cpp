@@ -1,6 +1,8 @@
 #include "scheduler/task_queue.hpp"
 
+#include <array>
 #include <chrono>
+#include <cstddef>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -8,8 +10,23 @@
 #include "scheduler/backoff.hpp"
 
 namespace tine::detail {
+namespace {
+
+/// The tasks that this thread has pushed last. They may be gone, and are only ever prefetched.
+struct recent_pushes {
+  std::array<list_hook*, 6> tasks{};
+  std::size_t next = 0;
+};
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local recent_pushes recent;
+
+}  // namespace
 
 bool task_queue::push(task& added) noexcept {
+  // Each step along the inbox is a cache miss. This lets `receive` have several under way at once.
+  added.previous = std::exchange(recent.tasks[recent.next], &added);
+  recent.next = (recent.next + 1) % recent.tasks.size();
+
   added.queue_.store(this, std::memory_order_relaxed);
   if (inbox_.push(added)) return true;
   added.queue_.store(nullptr, std::memory_order_relaxed);
@@ -31,7 +48,7 @@ task* task_queue::pop() noexcept {
          oldest->queue_.exchange(nullptr, std::memory_order_relaxed) == nullptr) {
     oldest = tasks_.pop_front();
   }
-  __builtin_prefetch(tasks_.front(), 1);
+  prefetch_for_writing(tasks_.front());
   update_stocked();
   return oldest;
 }
@@ -70,7 +87,9 @@ void task_queue::close() noexcept {
   const std::scoped_lock held(lock_);
   closed_.store(true, std::memory_order_relaxed);
   stocked_.store(true, std::memory_order_relaxed);
-  inbox_.close([this](task& added) { append(added); });
+  intrusive_list<task> batch;
+  inbox_.close([&](task& added) { receive(batch, added); });
+  tasks_.append(batch);
   update_stocked();
 }
 
@@ -97,11 +116,17 @@ void task_queue::give_way() const noexcept {
 void task_queue::collect() noexcept {
   if (inbox_.empty()) return;
   stocked_.store(true, std::memory_order_relaxed);  // released by the exchange in `take_all`
-  inbox_.take_all([this](task& added) { append(added); });
+  intrusive_list<task> batch;
+  inbox_.take_all([&](task& added) { receive(batch, added); });
+  tasks_.append(batch);
 }
 
-void task_queue::append(task& added) noexcept {
-  tasks_.push_back(added);
+void task_queue::receive(intrusive_list<task>& batch, task& added) noexcept {
+  if (const list_hook* const earlier = added.previous) {
+    prefetch_for_writing(earlier);
+    prefetch_for_writing(earlier + 64 / sizeof *earlier);
+  }
+  batch.push_front(added);
   ++admitted_;
 }
 

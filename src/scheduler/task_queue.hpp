@@ -42,7 +42,7 @@ class task_queue {
  private:
   void give_way() const noexcept;
   void collect() noexcept;
-  void append(task& added) noexcept;
+  void receive(intrusive_list<task>& batch, task& added) noexcept;
   void update_stocked() noexcept;
 
   inbox<task> inbox_;

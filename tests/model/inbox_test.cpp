@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "model/atomics.hpp"
 
@@ -18,9 +19,9 @@ class inbox_race final : public scenario {
     if (thread < producers_.size()) {
       produce(producers_.at(thread));
     } else if (thread == producers_.size()) {
-      inbox_.take_all(receive);
-      inbox_.take_all(receive);
-      inbox_.close(receive);
+      consume([this](auto gather) { inbox_.take_all(gather); });
+      consume([this](auto gather) { inbox_.take_all(gather); });
+      consume([this](auto gather) { inbox_.close(gather); });
       require(inbox_.empty());
     }
   }
@@ -49,6 +50,13 @@ class inbox_race final : public scenario {
       next->sender = &self;
       if (inbox_.push(*next)) ++self.accepted;
     }
+  }
+
+  template <class Take>
+  static void consume(Take take) {
+    std::vector<node*> batch;
+    take([&](node& taken) { batch.insert(batch.begin(), &taken); });
+    for (node* const taken : batch) receive(*taken);
   }
 
   static void receive(node& taken) {

@@ -33,6 +33,16 @@ class intrusive_list : pinned {
   void push_front(T& element) noexcept { insert_after(ends_, element); }
   void push_back(T& element) noexcept { insert_after(*ends_.previous, element); }
 
+  /// Moves all of `later` to the end of this list.
+  void append(intrusive_list& later) noexcept {
+    if (later.empty()) return;
+    ends_.previous->next = later.ends_.next;
+    later.ends_.next->previous = ends_.previous;
+    ends_.previous = later.ends_.previous;
+    ends_.previous->next = &ends_;
+    later.ends_ = {&later.ends_, &later.ends_};
+  }
+
   /// Removes and returns the first element, or null.
   T* pop_front() noexcept {
     T* const first = front();
