@@ -6,6 +6,7 @@
 
 #include <tine/tine.hpp>
 
+#include "adapters/openmp.hpp"
 #include "fork_join/rows.hpp"
 #include "harness/fibonacci.hpp"
 #include "harness/harness.hpp"
@@ -53,9 +54,7 @@ std::int64_t tbb_fib(int n) {
 
 std::int64_t openmp_fib(int n) {
   std::int64_t result = 0;
-#pragma omp parallel default(none) shared(result) firstprivate(n) num_threads(threads())
-#pragma omp single
-  result = openmp_fib_tasks(n);
+  openmp_adapter::enter([&] { result = openmp_fib_tasks(n); });
   return result;
 }
 

@@ -8,6 +8,7 @@
 
 #include <tine/tine.hpp>
 
+#include "adapters/openmp.hpp"
 #include "fork_join/rows.hpp"
 #include "harness/harness.hpp"
 #include "harness/tbb.hpp"
@@ -54,9 +55,7 @@ std::int64_t openmp_leaf_tasks(int depth) {
 
 std::int64_t openmp_leaves(int depth) {
   std::int64_t result = 0;
-#pragma omp parallel default(none) shared(result) firstprivate(depth) num_threads(threads())
-#pragma omp single
-  result = openmp_leaf_tasks(depth);
+  openmp_adapter::enter([&] { result = openmp_leaf_tasks(depth); });
   return result;
 }
 

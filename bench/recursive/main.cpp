@@ -7,6 +7,7 @@
 #include "harness/harness.hpp"
 #include "recursive/rows.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the bodies that throw are called only inside `run`
 int main(int argc, char** argv) {
   bench::add_recursive_rows<bench::serial_adapter>();
   bench::add_recursive_rows<bench::tine_adapter>();
