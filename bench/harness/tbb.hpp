@@ -15,6 +15,8 @@ namespace bench {
 inline tbb::task_arena& tbb_arena() {
   static const tbb::global_control limit(tbb::global_control::max_allowed_parallelism,
                                          static_cast<std::size_t>(threads()));
+  // As much as tine's workers have. The default, half of it, is tight for the tree UTS T3.
+  static const tbb::global_control stack(tbb::global_control::thread_stack_size, 8U << 20U);
   static tbb::task_arena arena(threads());
   return arena;
 }
