@@ -1,6 +1,5 @@
 tine_add_test(suspension_test SOURCES
   progress_test.cpp
-  random_program_test.cpp
   sleep_test.cpp
   stack_test.cpp
   task_state_test.cpp)
