@@ -1,6 +1,5 @@
 #include "tine/waiting/coroutine_core.hpp"
 
-#include <future>
 #include <memory>
 #include <mutex>
 #include <utility>
@@ -155,7 +154,7 @@ void coroutine_core::finish() noexcept {
 
 void coroutine_core::on_frame_destroyed() noexcept {
   if (!std::exchange(frame_, nullptr)) return;
-  fail(std::make_exception_ptr(std::future_error(std::future_errc::broken_promise)));
+  fail(broken_promise());
   finish();
 }
 

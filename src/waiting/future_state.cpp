@@ -1,11 +1,21 @@
 #include "tine/waiting/future_state.hpp"
 
+#include <future>
 #include <mutex>
+#include <new>
 
 #include "scheduler/span_meter.hpp"
 #include "tine/error.hpp"
 
 namespace tine::detail {
+
+std::exception_ptr broken_promise() noexcept {
+  try {
+    return std::make_exception_ptr(std::future_error(std::future_errc::broken_promise));
+  } catch (const std::bad_alloc&) {
+    return std::current_exception();
+  }
+}
 
 template <class How>
 wake_reason future_core::block(How how) {
@@ -17,15 +27,22 @@ wake_reason future_core::block(How how) {
 
 void future_core::wait() {
   const span_meter::pause waiting(this);
-  if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{.what = "a future"});
+  try {
+    if (!is_ready() && !stop_requested() && !run_here()) block(wait_options{.what = "a future"});
+  } catch (...) {
+    end_producer();
+    throw;
+  }
   if (is_ready() && !stop_requested()) [[likely]]
     return;
-
-  if (runs_code()) {
-    cancel();
-    block(waiter::unfailing{"a future"});
-  }
+  end_producer();
   if (!is_ready() || !failure || is_cancellation(failure)) throw_cancelled();
+}
+
+void future_core::end_producer() noexcept {
+  if (!runs_code()) return;
+  cancel();
+  block(waiter::unfailing{"a future"});
 }
 
 bool future_core::wait_until(deadline until) {

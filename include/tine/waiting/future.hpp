@@ -46,7 +46,8 @@ class future {
 
   /// Waits for the result. A worker may run the task itself, if it has not started.
   ///
-  /// In a cancelled scope this cancels the task, lets it end, and throws `cancelled`.
+  /// In a cancelled scope this cancels the task, lets it end, and throws `cancelled`. It ends the
+  /// task likewise before it throws for want of memory or a stack.
   void wait() const { state().wait(); }
 
   /// Waits for at most `timeout`. In a cancelled scope it throws, and leaves the task alone.

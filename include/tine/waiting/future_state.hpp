@@ -43,6 +43,9 @@ class TINE_API observer : public list_hook {
 template <class R>
 using future_value = std::conditional_t<std::is_lvalue_reference_v<R>, R, std::remove_cvref_t<R>>;
 
+/// The error of a result whose producer has gone, or `std::bad_alloc` if it cannot be made.
+[[nodiscard]] TINE_API std::exception_ptr broken_promise() noexcept;
+
 /// What a future shares with whatever produces its result, whatever the result's type.
 class TINE_API future_core : public pooled, pinned {
  public:
@@ -106,6 +109,9 @@ class TINE_API future_core : public pooled, pinned {
 
   template <class How>
   wake_reason block(How how);
+
+  /// For a reader that is about to throw, and whose frame the producer may refer to.
+  void end_producer() noexcept;
 
   std::atomic<std::uint32_t> owners_;
   std::atomic<bool> ready_{false};

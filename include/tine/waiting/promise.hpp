@@ -71,9 +71,7 @@ class promise {
   /// If nothing was set, the future gets a `std::future_error` that says `broken_promise`.
   ~promise() {
     if (!state_ || state_->kept.load(std::memory_order_relaxed)) return;
-    std::exception_ptr broken =
-        std::make_exception_ptr(std::future_error(std::future_errc::broken_promise));
-    state_->offer_failure(std::move(broken));
+    state_->offer_failure(detail::broken_promise());
   }
 
   /// Throws `std::future_error` if called twice.
