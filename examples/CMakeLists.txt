@@ -9,7 +9,7 @@ endfunction()
 tine_add_example(mandelbrot mandelbrot.cpp)
 tine_add_example(merge_sort merge_sort.cpp)
 tine_add_example(n_queens n_queens.cpp)
-tine_add_example(pipeline pipeline.cpp)
+tine_add_example(producer_consumer producer_consumer.cpp)
 tine_add_example(word_count word_count/main.cpp)
 
 # Only this example needs Asio, so the others still build with an older Boost.

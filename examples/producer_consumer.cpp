@@ -85,7 +85,7 @@ int main(int argc, char** argv) {
   return example::run_main(
       argc, argv,
       {.usage =
-           "Usage: pipeline [LIMIT]\n"
+           "Usage: producer_consumer [LIMIT]\n"
            "Finds the number up to LIMIT with the longest Collatz sequence, or the best in 2 s.\n",
        .default_argument = "1000000",
        .run = run});
