@@ -59,3 +59,13 @@ include(${PROJECT_SOURCE_DIR}/third_party/asio.cmake)
 add_executable(bench_echo echo/main.cpp)
 tine_set_compile_options(bench_echo)
 target_link_libraries(bench_echo PRIVATE bench_harness Boost::headers)
+
+add_executable(bench_flow
+  flow/graphs.cpp
+  flow/main.cpp
+  flow/pipelines.cpp
+  flow/storage.cpp
+  flow/streams.cpp
+  flow/tiles.cpp)
+tine_set_compile_options(bench_flow)
+target_link_libraries(bench_flow PRIVATE bench_harness OpenMP::OpenMP_CXX)

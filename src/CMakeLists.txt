@@ -1,4 +1,12 @@
 add_library(tine
+  algorithms/batch_pacer.cpp
+  algorithms/graph_plan.cpp
+  algorithms/graph_run.cpp
+  algorithms/graphviz.cpp
+  algorithms/pipeline_core.cpp
+  algorithms/task_graph.cpp
+  algorithms/thread_table.cpp
+  algorithms/tile_loop.cpp
   error.cpp
   fork_join/region.cpp
   fork_join/task_group.cpp

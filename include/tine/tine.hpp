@@ -4,7 +4,13 @@
 
 // IWYU pragma: begin_exports
 #include "tine/algorithms/parallel_for.hpp"
+#include "tine/algorithms/parallel_for_each.hpp"
+#include "tine/algorithms/parallel_for_tiles.hpp"
+#include "tine/algorithms/parallel_pipeline.hpp"
 #include "tine/algorithms/parallel_reduce.hpp"
+#include "tine/algorithms/per_thread.hpp"
+#include "tine/algorithms/scratch.hpp"
+#include "tine/algorithms/task_graph.hpp"
 #include "tine/error.hpp"
 #include "tine/fork_join/join.hpp"
 #include "tine/fork_join/task_group.hpp"

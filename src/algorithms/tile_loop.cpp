@@ -1,0 +1,30 @@
+#include "tine/algorithms/tile_loop.hpp"
+
+#include <algorithm>
+
+namespace tine::detail {
+
+// Tiles are filled from the innermost axis outwards, since long rows suit vectors and prefetchers.
+// The sums are in floating point because the number of elements may not fit any integer.
+void choose_tile(std::span<const std::uint64_t> extents, std::size_t workers, tile_visit visiting,
+                 std::span<std::uint64_t> sides) noexcept {
+  constexpr double tiles_per_worker = 16;
+  constexpr double usual_volume = 16384;
+  // A body may take a whole tile in one step, so even the vastest loop must not have too many.
+  constexpr double most_whole_tiles = 65536;
+
+  double elements = 1;
+  for (const std::uint64_t extent : extents) elements *= static_cast<double>(extent);
+  const double largest = visiting == tile_visit::whole_tile
+                             ? std::max(usual_volume, elements / most_whole_tiles)
+                             : usual_volume;
+  double volume = std::min(elements / (tiles_per_worker * static_cast<double>(workers)), largest);
+  for (std::size_t axis = extents.size(); axis-- != 0;) {
+    sides[axis] = volume >= static_cast<double>(extents[axis])
+                      ? extents[axis]
+                      : std::max<std::uint64_t>(1, static_cast<std::uint64_t>(volume));
+    volume /= static_cast<double>(sides[axis]);
+  }
+}
+
+}  // namespace tine::detail

@@ -1,0 +1,11 @@
+tine_add_test(flow_test
+  SOURCES
+    for_each_test.cpp
+    graph_test.cpp
+    graphviz_test.cpp
+    per_thread_test.cpp
+    pipeline_test.cpp
+    scratch_test.cpp
+    tiles_test.cpp
+  LIBRARIES rapidcheck)
+target_compile_definitions(flow_test PRIVATE TINE_DOT_PROGRAM="${DOT_PROGRAM}")
