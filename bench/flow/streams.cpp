@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <iterator>
 #include <list>
 #include <sstream>
@@ -25,6 +24,13 @@ namespace {
 struct list_cell {
   std::uint64_t input;
   std::uint64_t output;
+};
+
+/// Unlike a plain integer, it has a value even in an `istream_iterator` whose first read failed.
+struct parsed {
+  friend std::istream& operator>>(std::istream& text, parsed& one) { return text >> one.number; }
+
+  std::size_t number = 0;
 };
 
 constexpr auto serial_for_each = [](auto first, auto last, const auto& body) {
@@ -70,8 +76,10 @@ timed_body time_stream(ForEach for_each, std::size_t length, int rounds) {
     std::stringstream text;
     for (std::size_t i = 0; i < length; ++i) text << i << ' ';
     std::vector<std::uint64_t> results(length);
-    const auto fill = [&results, rounds](std::size_t i) { results[i] = churn(i, rounds); };
-    using numbers = std::istream_iterator<std::size_t>;
+    const auto fill = [&results, rounds](parsed one) {
+      results[one.number] = churn(one.number, rounds);
+    };
+    using numbers = std::istream_iterator<parsed>;
     while (state.KeepRunning()) {
       text.clear();
       for_each(numbers(text.seekg(0)), numbers(), fill);
