@@ -8,6 +8,7 @@
 #include <sanitizer/lsan_interface.h>
 
 #include <cstddef>
+#include <new>
 #include <span>
 #include <vector>
 
@@ -40,7 +41,11 @@ class leak_roots : pinned {
   void add(const void* begin, const void* end) {
     const region root(static_cast<const std::byte*>(begin), static_cast<const std::byte*>(end));
     if (!regions_.empty() && regions_.back().data() == root.data()) return;
-    regions_.push_back(root);
+    try {
+      regions_.push_back(root);
+    } catch (const std::bad_alloc&) {
+      return;  // a switch of stacks cannot fail
+    }
     __lsan_register_root_region(root.data(), root.size());
   }
 

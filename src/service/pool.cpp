@@ -71,10 +71,11 @@ pool::~pool() {
   }
   // Shutting down would wait for the caller. An heir stands in for this object meanwhile, and a
   // thread that owns it does the waiting.
+  pool* const heir = ::new (&core_->heir.value) pool(core_);
   try {
-    pool* const heir = new pool(core_);
     detail::thread(detail::thread_name(name(), "ending"), detail::default_stack_size, [heir] {
-      delete heir;
+      const std::shared_ptr<detail::pool_core> room = heir->core_;
+      std::destroy_at(heir);
     }).detach();
   } catch (...) {
     // The pool stays up, so its tasks still run.

@@ -62,6 +62,7 @@ class pool_core final : public scheduler {
 
   const pool_options options;
   std::atomic<pool*> handle{nullptr};
+  uninitialized<pool> heir;  ///< For `~pool`, which must not fail for want of memory.
   const callbacks user{*this, options};
   steward housekeeper{[this] { return keep_house(); }};
   watchdog dog{workers, options.watchdog};
