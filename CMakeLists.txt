@@ -15,12 +15,17 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 include(cmake/compile_options.cmake)
+include(cmake/cxx_runtime.cmake)
 
 include(third_party/library.cmake)
 add_subdirectory(src)
 
 if(TINE_INSTALL)
   include(cmake/install.cmake)
+  include(cmake/pkg_config.cmake)
+  if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/cpack.cmake)
+  endif()
 endif()
 
 if(TINE_BUILD_EXAMPLES)
@@ -29,6 +34,7 @@ endif()
 
 if(TINE_BUILD_TESTS)
   enable_testing()
+  enable_language(C)
   include(third_party/tests.cmake)
   add_subdirectory(tests)
 endif()

@@ -1,4 +1,7 @@
 add_library(tine
+  adapters/c_api.cpp
+  adapters/c_errors.cpp
+  adapters/c_structs.cpp
   algorithms/batch_pacer.cpp
   algorithms/graph_plan.cpp
   algorithms/graph_run.cpp
@@ -115,3 +118,22 @@ set_target_properties(tine PROPERTIES
   VERSION ${PROJECT_VERSION}
   # The fork path is inline, so any minor release may change the binary interface.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
+get_target_property(type tine TYPE)
+if(type STREQUAL "SHARED_LIBRARY")
+  # Hidden visibility does not cover the standard library's templates.
+  set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(tine PRIVATE "LINKER:--version-script=${exports}")
+  set_property(TARGET tine APPEND PROPERTY LINK_DEPENDS ${exports})
+else()
+  tine_cxx_runtime(runtime)
+  list(TRANSFORM runtime REPLACE ".+" "$<$<NOT:$<LINK_LANGUAGE:CXX>>:\\0>")
+  target_link_libraries(tine INTERFACE ${runtime})
+endif()
+
+# For programs that use only <tine/tine.h>: the same library, without asking for C++20.
+add_library(tine_c INTERFACE)
+add_library(tine::c ALIAS tine_c)
+set_target_properties(tine_c PROPERTIES EXPORT_NAME c)
+target_include_directories(tine_c INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(tine_c INTERFACE $<LINK_ONLY:tine>)

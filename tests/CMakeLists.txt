@@ -33,6 +33,8 @@ endif()
 add_subdirectory(package)
 
 # One folder to a line.
+add_subdirectory(c_interface)
+add_subdirectory(host)
 add_subdirectory(cancellation)
 add_subdirectory(futures)
 add_subdirectory(suspension)

@@ -6,7 +6,6 @@
 #include <functional>
 #include <mutex>
 
-#include "tine/export.hpp"
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pinned.hpp"
 #include "tine/waiting/blocking.hpp"
@@ -16,7 +15,7 @@ namespace tine::detail {
 /// Threads for calls that block. They start on demand, and retire when idle.
 ///
 /// A call is queued only while there is a thread, and no thread retires while a call is queued.
-class TINE_API blocking_crew : pinned {
+class blocking_crew : pinned {
  public:
   /// Runs its argument on a new thread, or throws.
   using thread_starter = std::function<void(std::function<void()>)>;

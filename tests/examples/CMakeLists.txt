@@ -16,3 +16,12 @@ set_tests_properties(example_http_service_external PROPERTIES
   TIMEOUT 120
   # Where scripts/fetch-prometheus puts it.
   ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${PROJECT_SOURCE_DIR}/build/tools)
+
+# It is labelled because the sanitizers cannot follow an MPI library that was built without them.
+if(TARGET mpi_primes)
+  add_test(NAME example_mpi_primes
+    COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run_cases.sh
+      ${CMAKE_CURRENT_SOURCE_DIR}/mpi_primes_test.sh $<TARGET_FILE:mpi_primes>)
+  set_tests_properties(example_mpi_primes PROPERTIES TIMEOUT 120 LABELS external
+    ENVIRONMENT MPIEXEC=${MPIEXEC_EXECUTABLE} SKIP_RETURN_CODE 77)
+endif()

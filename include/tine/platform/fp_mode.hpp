@@ -2,12 +2,14 @@
 
 #include <cstdint>
 
+#include "tine/export.hpp"
+
 namespace tine::detail {
 
 /// A thread's floating-point controls (rounding, flush-to-zero, traps), without its status flags.
 class fp_mode {
  public:
-  [[nodiscard]] static fp_mode current() noexcept;
+  [[nodiscard]] TINE_API static fp_mode current() noexcept;
 
   /// Makes this the calling thread's mode.
   void apply() const noexcept;

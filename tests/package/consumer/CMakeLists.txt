@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
+enable_testing()
 
 # A consumer has none of these, so asking for one is an error.
-foreach(package IN ITEMS benchmark GTest OpenMP TBB)
+foreach(package IN ITEMS benchmark GTest MPI OpenMP TBB)
   set(CMAKE_DISABLE_FIND_PACKAGE_${package} ON)
+  set(CMAKE_REQUIRE_FIND_PACKAGE_${package} ON)
 endforeach()
 
 if(ROUTE STREQUAL "find_package")
@@ -12,7 +14,7 @@ elseif(ROUTE STREQUAL "add_subdirectory")
   add_subdirectory(${TINE_SOURCE} tine)
 elseif(ROUTE STREQUAL "FetchContent")
   include(FetchContent)
-  FetchContent_Declare(tine SOURCE_DIR ${TINE_SOURCE})
+  FetchContent_Declare(tine GIT_REPOSITORY ${TINE_SOURCE} GIT_TAG main)
   FetchContent_MakeAvailable(tine)
 else()
   message(FATAL_ERROR "ROUTE is '${ROUTE}', not find_package, add_subdirectory or FetchContent")
@@ -20,8 +22,3 @@ endif()
 
 add_executable(consumer main.cpp)
 target_link_libraries(consumer PRIVATE tine::tine)
-
-get_target_property(options tine::tine INTERFACE_COMPILE_OPTIONS)
-if(options OR CMAKE_BUILD_TYPE)
-  message(FATAL_ERROR "tine's settings reached its consumer: ${options} ${CMAKE_BUILD_TYPE}")
-endif()

@@ -1,0 +1,36 @@
+# Installs tine.pc. It finds the prefix from its own place, so an installed tree can be moved.
+
+block()
+  set(pc_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+  if(IS_ABSOLUTE ${pc_dir})
+    set(pc_prefix ${CMAKE_INSTALL_PREFIX})
+  else()
+    file(RELATIVE_PATH way_up /${pc_dir} /)
+    string(REGEX REPLACE "/$" "" pc_prefix "\${pcfiledir}/${way_up}")
+  endif()
+  # An absolute directory replaces the prefix.
+  cmake_path(APPEND pc_includedir "\${prefix}" ${CMAKE_INSTALL_INCLUDEDIR})
+  cmake_path(APPEND pc_libdir "\${prefix}" ${CMAKE_INSTALL_LIBDIR})
+
+  # Only one kind of library is installed, so a static one's needs are not left to `--static`.
+  set(pc_libraries)
+  if(TINE_LIBRARY_TYPE STREQUAL "STATIC_LIBRARY")
+    get_target_property(is_imported Boost::context IMPORTED)
+    if(is_imported)
+      get_target_property(boost_file Boost::context LOCATION)
+      cmake_path(GET boost_file PARENT_PATH boost_dir)
+      if(NOT boost_dir IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+        list(APPEND pc_libraries -L${boost_dir})
+      endif()
+    endif()
+    tine_cxx_runtime(runtime)
+    foreach(library IN ITEMS boost_context ${CMAKE_DL_LIBS} ${runtime})
+      list(APPEND pc_libraries -l${library})
+    endforeach()
+  endif()
+  list(APPEND pc_libraries -pthread)
+  list(JOIN pc_libraries " " pc_libraries)
+
+  configure_file(cmake/tine.pc.in tine.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/tine.pc DESTINATION ${pc_dir})
+endblock()
