@@ -2,6 +2,8 @@
 
 #include <link.h>
 
+#include <algorithm>
+#include <climits>
 #include <memory>
 #include <span>
 #include <system_error>
@@ -61,7 +63,9 @@ thread::thread(std::string name, std::size_t stack_size, std::function<void()> b
 
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  int failure = pthread_attr_setstacksize(&attributes, stack_size + thread_local_size());
+  const auto least = static_cast<std::size_t>(PTHREAD_STACK_MIN);  // 128 KiB on AArch64
+  int failure =
+      pthread_attr_setstacksize(&attributes, std::max(stack_size + thread_local_size(), least));
   if (failure == 0) {
     // The new thread inherits the mask, so there is no moment at which it could take a signal.
     const signal_override masked(signal_mask::unobtrusive());
