@@ -53,7 +53,10 @@ bool is_working_in(const scheduler& host) noexcept {
 
 void group_core::add_slowly(child_job& child) {
   try {
-    if (may_use_deque()) return push(*here.lane, here.lane->deque.reserve(), child);
+    if (may_use_deque()) {
+      push(*here.lane, here.lane->deque.reserve(), child);
+      return;
+    }
 
     local_values::pointer own_locals;
     if (const local_values* const locals = here.context->locals; locals != inherited_.locals) {

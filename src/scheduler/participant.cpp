@@ -16,8 +16,10 @@ const fork_hook forget_participants([] { held_here = nullptr; });
 
 void lane::ring() noexcept {
   auto& self = static_cast<participant&>(*this);
-  if (self.host.meter == nullptr) [[likely]]
-    return self.host.sleep.announce_fork(self);
+  if (self.host.meter == nullptr) [[likely]] {
+    self.host.sleep.announce_fork(self);
+    return;
+  }
 
   // The bell stays armed, so every push comes here.
   const span_meter::pause forking;

@@ -38,8 +38,10 @@ class group_core : pinned {
     lane* const own = here.lane;
     if (may_use_deque()) [[likely]] {
       const deque_index position = own->deque.bottom();
-      if (own->deque.has_room(position)) [[likely]]
-        return push(*own, position, child);
+      if (own->deque.has_room(position)) [[likely]] {
+        push(*own, position, child);
+        return;
+      }
     }
     add_slowly(child);
   }

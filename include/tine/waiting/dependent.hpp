@@ -49,6 +49,9 @@ class TINE_API weak_pool {
 /// in a `due_list`, and cancellation up it in a `cancel_walk`. Each lets go of its inputs before it
 /// publishes, so no destructor follows the chain either.
 class TINE_API dependent {
+ public:
+  virtual ~dependent() = default;
+
  protected:
   /// The dependents whose inputs have yet to be cancelled.
   class cancel_walk {
@@ -61,7 +64,6 @@ class TINE_API dependent {
   };
 
   explicit dependent(future_core& result) noexcept : result_(result) {}
-  virtual ~dependent() = default;
 
   [[nodiscard]] future_core& result() const noexcept { return result_; }
 

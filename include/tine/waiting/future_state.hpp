@@ -26,6 +26,8 @@ using due_list = intrusive_list<observer>;
 /// Something to tell when a result is ready. It keeps itself alive until then.
 class TINE_API observer : public list_hook {
  public:
+  virtual ~observer() = default;
+
   /// Called with no lock held. An observer that makes another result ready adds the observers of
   /// that one to `due`, so that a chain of any length settles in a loop.
   virtual void on_ready(due_list& due) noexcept = 0;
@@ -36,7 +38,6 @@ class TINE_API observer : public list_hook {
 
  protected:
   observer() noexcept : list_hook{} {}
-  virtual ~observer() = default;
 };
 
 /// The value of a task's future. An rvalue reference would refer to the task's own captures.
