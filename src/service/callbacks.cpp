@@ -46,7 +46,10 @@ void callbacks::report(event_kind kind, std::string_view task,
 void callbacks::report(event happened) const noexcept {
   try {
     happened.pool = options_.name;
-    if (!options_.on_event) return print(happened);
+    if (!options_.on_event) {
+      print(happened);
+      return;
+    }
     try {
       const setting inside(host_);
       options_.on_event(happened);

@@ -3,14 +3,12 @@
 #include <string>
 
 #include "service/default_pool.hpp"
-#include "service/default_pool.hpp"
 #include "service/pool_core.hpp"
 #include "tine/service/pool.hpp"
 
 namespace tine {
 
 pool_stats pool::stats() const {
-  if (core_->origin.is_inherited()) return detail::successor_of(*this).stats();
   if (core_->origin.is_inherited()) return detail::successor_of(*this).stats();
   pool_stats found;
   core_->accounts.read(found, core_->options.metrics);
@@ -35,7 +33,6 @@ pool_stats pool::stats() const {
 
 pool_health pool::health() const {
   if (core_->origin.is_inherited()) return detail::successor_of(*this).health();
-  if (core_->origin.is_inherited()) return detail::successor_of(*this).health();
   pool_health found;
   if (core_->dog.is_on()) found = core_->dog.health(std::chrono::steady_clock::now());
   if (core_->workers.is_stopping()) found.healthy = false;
@@ -43,7 +40,6 @@ pool_health pool::health() const {
 }
 
 std::vector<task_info> pool::tasks() const {
-  if (core_->origin.is_inherited()) return detail::successor_of(*this).tasks();
   if (core_->origin.is_inherited()) return detail::successor_of(*this).tasks();
   std::vector<task_info> found;
   for (detail::worker* const one : core_->workers.all()) {

@@ -31,10 +31,9 @@ ticket* ranked_queue::first() const noexcept {
 }
 
 ticket* ranked_queue::most_expendable() const noexcept {
-  for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-    if (ticket* const oldest = level->second.front()) return oldest;
-  }
-  return nullptr;
+  auto lowest = levels_.rbegin();
+  if (lowest->second.empty()) ++lowest;  // it was level 0
+  return lowest != levels_.rend() ? lowest->second.front() : nullptr;
 }
 
 ticket* ranked_queue::first_of(ticket* a, ticket* b) const noexcept {

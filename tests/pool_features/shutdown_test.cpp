@@ -141,14 +141,12 @@ TEST(AShutdown, rejects_what_the_sink_submits_too_late_for_any_worker) {
   tine::pool* self = nullptr;
   std::optional<rejection> answer;
   const auto sink = [&](const tine::event& said) {
-    if (said.kind != event_kind::task_overran || said.task != "last") return;
+    if (said.kind != event_kind::task_overran) return;
     reported.set();
     wait_until([] { return threads_named("late-0").empty(); });
     answer = refusal_of(*self, forbidden());
   };
-  const auto overrun = [&](std::size_t) {
-    self->post({.name = "last"}, job([&] { reported.wait(); }));
-  };
+  const auto overrun = [&](std::size_t) { self->post(job([&] { reported.wait(); })); };
   tine::pool pool({.workers = 1,
                    .queue_capacity = 10,
                    .watchdog = 1ms,

@@ -10,7 +10,8 @@ namespace tine::test {
 namespace {
 
 void expect_refused(const std::string& option, const job& attempt) {
-  EXPECT_THAT(thrown_message<std::invalid_argument>(attempt), HasSubstr(option + " must be"));
+  EXPECT_THAT(thrown_message<std::invalid_argument>(std::cref(attempt)),
+              HasSubstr(option + " must be"));
 }
 
 TEST(PoolOptions, are_refused_by_name) {
