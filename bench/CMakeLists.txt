@@ -69,3 +69,13 @@ add_executable(bench_flow
   flow/tiles.cpp)
 tine_set_compile_options(bench_flow)
 target_link_libraries(bench_flow PRIVATE bench_harness OpenMP::OpenMP_CXX)
+
+add_executable(bench_sequences
+  sequences/main.cpp
+  sequences/scans.cpp
+  sequences/selections.cpp
+  sequences/sorts.cpp)
+tine_set_compile_options(bench_sequences)
+target_link_libraries(bench_sequences PRIVATE bench_harness OpenMP::OpenMP_CXX)
+# Clang 19 blames its caller for a deprecated call inside libstdc++ 12's stable algorithms.
+target_compile_options(bench_sequences PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)

@@ -3,11 +3,17 @@
 // All of tine but its adapters.
 
 // IWYU pragma: begin_exports
+#include "tine/algorithms/parallel_filter.hpp"
+#include "tine/algorithms/parallel_find.hpp"
 #include "tine/algorithms/parallel_for.hpp"
 #include "tine/algorithms/parallel_for_each.hpp"
 #include "tine/algorithms/parallel_for_tiles.hpp"
+#include "tine/algorithms/parallel_min_max.hpp"
 #include "tine/algorithms/parallel_pipeline.hpp"
 #include "tine/algorithms/parallel_reduce.hpp"
+#include "tine/algorithms/parallel_scan.hpp"
+#include "tine/algorithms/parallel_sort.hpp"
+#include "tine/algorithms/parallel_transform.hpp"
 #include "tine/algorithms/per_thread.hpp"
 #include "tine/algorithms/scratch.hpp"
 #include "tine/algorithms/task_graph.hpp"

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "tine/algorithms/block.hpp"
+#include "tine/algorithms/block_grid.hpp"
+#include "tine/algorithms/grain.hpp"
+#include "tine/algorithms/sequence.hpp"
+
+namespace tine::detail {
+
+enum class scan_kind { inclusive, exclusive };
+
+/// Scans a sequence in blocks. A block's carry is the carry of the one before, combined with that
+/// one's total, so the grouping of operands does not depend on who does what.
+///
+/// The first pass writes each block whose carry is known by the time it starts, and only totals the
+/// others. A second pass writes those. So a scan that nobody helps with reads its input once.
+template <scan_kind Kind, std::copyable T, class In, class Out, class Combine>
+class block_scan {
+ public:
+  block_scan(In in, Out out, std::uint64_t size, Combine& combine, grain limit)
+      : in_(std::move(in)),
+        out_(std::move(out)),
+        combine_(combine),
+        grid_(size, limit, shortest_block),
+        carries_(grid_.count() + 1) {}
+
+  void run(T initial) {
+    carries_.front() = std::move(initial);
+    grid_.for_each([this](std::uint64_t number) { write_or_total(number); });
+    const std::uint64_t written = written_.load(std::memory_order_relaxed);
+    for (std::uint64_t number = written; !is_last(number); ++number) pass_carry_on(number);
+    grid_.for_each([this](std::uint64_t number) { write(number); }, written);
+  }
+
+ private:
+  static constexpr std::uint64_t shortest_block = 256;
+
+  void write_or_total(std::uint64_t number) {
+    const bool has_carry = written_.load(std::memory_order_acquire) == number;
+    // Writing numbers gives the next carry too. Other types might round differently that way.
+    if (has_carry && std::is_arithmetic_v<T>) {
+      carries_[number + 1] = write(number);
+    } else {
+      if (!is_last(number)) carries_[number + 1] = total(grid_[number]);
+      if (!has_carry) return;
+      if (!is_last(number)) pass_carry_on(number);
+      write(number);
+    }
+    written_.store(number + 1, std::memory_order_release);  // publishes the next block's carry
+  }
+
+  /// Turns the total of a block into the carry of the next. Not inlined, so that both passes run
+  /// the same instructions wherever the compiler may fuse a multiplication with an addition.
+  [[gnu::noinline]] void pass_carry_on(std::uint64_t number) {
+    carry(number + 1) = combined(carry(number), std::move(carry(number + 1)));
+  }
+
+  [[nodiscard]] T total(block part) const {
+    T sum = operand(part.begin);
+    for (std::uint64_t at = part.begin + 1; at != part.end; ++at) {
+      sum = combined(std::move(sum), operand(at));
+    }
+    return sum;
+  }
+
+  /// Returns the running value after the block. Each element is read before its result is written,
+  /// since the two may be one object.
+  [[gnu::noinline]] T write(std::uint64_t number) {
+    const block part = grid_[number];
+    T running = carry(number);
+    const auto emit = [&running, out = out_](std::uint64_t at, auto next) {
+      if constexpr (Kind == scan_kind::exclusive) *detail::nth(out, at) = std::as_const(running);
+      running = next();
+      if constexpr (Kind == scan_kind::inclusive) *detail::nth(out, at) = std::as_const(running);
+    };
+    if constexpr (std::floating_point<T>) {
+      // Adding the carry last makes a block end exactly on the next carry. Otherwise rounding
+      // could make the sums of positive numbers step down from one block to the next.
+      const T before = running;
+      T sum = operand(part.begin);
+      const auto with_carry = [&] { return combined(before, sum); };
+      emit(part.begin, with_carry);
+      for (std::uint64_t at = part.begin + 1; at != part.end; ++at) {
+        sum = combined(sum, operand(at));
+        emit(at, with_carry);
+      }
+    } else {
+      for (std::uint64_t at = part.begin; at != part.end; ++at) {
+        T element = operand(at);
+        emit(at, [&] { return combined(std::move(running), std::move(element)); });
+      }
+    }
+    return running;
+  }
+
+  [[nodiscard]] T operand(std::uint64_t at) const { return static_cast<T>(*detail::nth(in_, at)); }
+
+  [[nodiscard]] T combined(T left, T right) const {
+    return static_cast<T>(std::invoke(combine_, std::move(left), std::move(right)));
+  }
+
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): the passes fill each before they read it
+  [[nodiscard]] T& carry(std::uint64_t number) { return *carries_[number]; }
+
+  [[nodiscard]] bool is_last(std::uint64_t number) const noexcept {
+    return number + 2 >= carries_.size();
+  }
+
+  In in_;
+  Out out_;
+  Combine& combine_;
+  block_grid grid_;
+  std::vector<std::optional<T>> carries_;
+  std::atomic<std::uint64_t> written_{0};  // how many leading blocks the first pass has written
+};
+
+/// Returns the end of the output.
+template <scan_kind Kind, class T, class In, class Out, class Combine>
+Out scan(In in, std::uint64_t size, Out out, T initial, Combine& combine, grain limit) {
+  if (size == 0) return out;
+  block_scan<Kind, T, In, Out, Combine>(in, out, size, combine, limit).run(std::move(initial));
+  return detail::nth(out, size);
+}
+
+}  // namespace tine::detail

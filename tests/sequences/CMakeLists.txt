@@ -1,0 +1,21 @@
+tine_add_test(sort_test
+  SOURCES
+    sort_cost_test.cpp
+    sort_failure_test.cpp
+    sort_test.cpp
+  LIBRARIES rapidcheck)
+
+tine_add_test(sequences_test
+  SOURCES
+    filter_test.cpp
+    scan_test.cpp
+    search_test.cpp
+    transform_test.cpp
+  LIBRARIES rapidcheck)
+
+tine_add_test(scratch_memory_test SOURCES scratch_memory_test.cpp)
+
+# Clang 19 blames its caller for a deprecated call inside libstdc++ 12's stable algorithms.
+foreach(target IN ITEMS sort_test sequences_test)
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+endforeach()
