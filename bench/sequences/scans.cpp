@@ -90,14 +90,14 @@ void add_transform_row(const std::string& row, std::size_t size) {
   const auto ours = [](const keys& in, keys& out) {
     return tine::parallel_transform(in, out.begin(), scramble) - out.begin();
   };
-  const auto par = [](const keys& in, keys& out) {
+  const auto standard = [](const keys& in, keys& out) {
     return std::transform(std::execution::par, in.begin(), in.end(), out.begin(), scramble) -
            out.begin();
   };
   const workload<key> load(size, random_key, input_is::kept, serial);
   add_timings(row, {{"serial", load.serial()},
                     {"tine", load.timed(ours)},
-                    {"std_par", load.on_tbb(par)},
+                    {"std_par", load.on_tbb(standard)},
                     {"openmp", load.on_openmp(transform_by_openmp)}});
 }
 
@@ -109,7 +109,7 @@ double small_whole_number(std::size_t i) { return static_cast<double>(random_key
 void add_scan_rows() {
   for (const auto& [suffix, size] : both_sizes) {
     add_inclusive_row("inclusive_scan" + suffix, size, random_key);
-    add_inclusive_row("inclusive_scan_doubles" + suffix, size, small_whole_number);
+    add_inclusive_row("scan_doubles" + suffix, size, small_whole_number);
     add_exclusive_row("exclusive_scan" + suffix, size);
     add_transform_row("transform" + suffix, size);
   }

@@ -57,14 +57,14 @@ void add_stable_sort_row(const std::string& row, std::size_t size, key (*element
   const auto serial = sorting_by<key>([](auto a, auto b) { std::stable_sort(a, b, less()); });
   const auto ours =
       sorting_by<key>([](auto a, auto b) { tine::parallel_stable_sort(a, b, less()); });
-  const auto par =
+  const auto standard =
       sorting_by<key>([](auto a, auto b) { std::stable_sort(std::execution::par, a, b, less()); });
   const auto gnu =
       sorting_by<key>([](auto a, auto b) { __gnu_parallel::stable_sort(a, b, less()); });
   const workload<key> load(size, element, input_is::reordered, serial);
   add_timings(row, {{"serial", load.serial()},
                     {"tine", load.timed(ours)},
-                    {"std_par", load.on_tbb(par)},
+                    {"std_par", load.on_tbb(standard)},
                     {"gnu_parallel", load.on_openmp(gnu)}});
 }
 
@@ -84,17 +84,17 @@ void add_sort_rows() {
   for (const auto& [suffix, size] : both_sizes) add_sort_row("sort" + suffix, size, random_key);
   add_sort_row("sort_sorted_1e6", million, ascending);
   add_sort_row("sort_reversed_1e6", million, descending);
-  add_sort_row("sort_nearly_sorted_1e6", million, one_in_100_astray);
+  add_sort_row("sort_near_sorted_1e6", million, one_in_100_astray);
   add_sort_row("sort_16_keys_1e6", million, one_of_16);
   add_sort_row("sort_strings_1e5", million / 10, digits);
 
   for (const auto& [suffix, size] : both_sizes) {
     add_stable_sort_row("stable_sort" + suffix, size, random_key);
   }
-  add_stable_sort_row("stable_sort_sorted_1e6", million, ascending);
-  add_stable_sort_row("stable_sort_reversed_1e6", million, descending);
-  add_stable_sort_row("stable_sort_nearly_sorted_1e6", million, one_in_100_astray);
-  add_stable_sort_row("stable_sort_16_keys_1e6", million, one_of_16_and_index);
+  add_stable_sort_row("stable_sorted_1e6", million, ascending);
+  add_stable_sort_row("stable_reversed_1e6", million, descending);
+  add_stable_sort_row("stable_near_sorted_1e6", million, one_in_100_astray);
+  add_stable_sort_row("stable_16_keys_1e6", million, one_of_16_and_index);
 }
 
 }  // namespace bench

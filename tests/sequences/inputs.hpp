@@ -65,15 +65,16 @@ enum class shape {
   ascending,
   descending,
   descending_pairs,
+  nearly_sorted,
   last_is_least,
   organ_pipe,
   sawtooth
 };
 
 inline constexpr std::array all_shapes{
-    shape::random,        shape::few_keys,   shape::all_equal,
-    shape::ascending,     shape::descending, shape::descending_pairs,
-    shape::last_is_least, shape::organ_pipe, shape::sawtooth};
+    shape::random,     shape::few_keys,         shape::all_equal,     shape::ascending,
+    shape::descending, shape::descending_pairs, shape::nearly_sorted, shape::last_is_least,
+    shape::organ_pipe, shape::sawtooth};
 
 [[nodiscard]] inline items make_items(shape form, int size, std::uint64_t seed) {
   std::minstd_rand random(seed);
@@ -91,6 +92,8 @@ inline constexpr std::array all_shapes{
         return size - i;
       case shape::descending_pairs:
         return (size - i) / 2;
+      case shape::nearly_sorted:
+        return random() % 32 == 0 ? static_cast<int>(random() % 100) : i / 2;
       case shape::last_is_least:
         return (i + 1) % size;
       case shape::organ_pipe:

@@ -86,6 +86,15 @@ TEST(ScansOfAnyLength, agree_around_each_change_of_block_size) {
   }
 }
 
+TEST(ScansOfAnyLength, agree_around_the_end_of_a_window) {
+  tine::pool(2).run([] {
+    for (const int size : sizes_around({2 * 128, 4 * 128 + 1})) {
+      EXPECT_NO_THROW(require_standard_scans(make_items(shape::random, size, 1), tine::grain{1}))
+          << size;
+    }
+  });
+}
+
 /// Scans `in` inclusively. With `force_two_passes`, the first block waits until a thief has begun
 /// to total another.
 template <class T>

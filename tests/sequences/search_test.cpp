@@ -77,8 +77,8 @@ TEST_P(Searches, find_extremes_of_computed_elements_with_one_comparison_fewer_th
   }
 }
 
-TEST(SearchesOfAnyLength, find_a_match_or_the_end_at_the_edges_of_stretches_and_windows) {
-  for (const int edge : sizes_around({1, 256, 32'768})) {
+TEST(SearchesOfAnyLength, find_a_match_or_the_end_at_the_edges_of_stretches_and_blocks) {
+  for (const int edge : sizes_around({1, 512, 4'096})) {
     const offset_test is_edge = [edge](std::int64_t i) { return i == edge; };
     EXPECT_EQ(first_below(edge + 5, is_edge), edge);
     EXPECT_EQ(first_below(edge + 1, is_edge, tine::grain{UINT64_MAX}), edge);
@@ -86,14 +86,26 @@ TEST(SearchesOfAnyLength, find_a_match_or_the_end_at_the_edges_of_stretches_and_
   }
 }
 
-TEST_P(Searches, test_little_beyond_the_first_match) {
+TEST_P(Searches, stop_early_in_an_endless_range_and_at_the_match_on_one_worker) {
   for (const std::int64_t match : {20'000, 200'000}) {
-    const offset_test test = [match](std::int64_t i) {
-      if (i > match + match / 4 + 32'768) throw test_error();
+    std::atomic<std::int64_t> tests = 0;
+    const offset_test test = [&](std::int64_t i) {
+      tests.fetch_add(1, std::memory_order_relaxed);
       return i == match;
     };
     EXPECT_EQ(pool().run([&] { return first_below(INT64_MAX, test); }), match);
+    EXPECT_TRUE(workers() > 1 || tests == match + 1) << tests;
   }
+}
+
+TEST_P(SearchesInParallel, send_a_second_thread_to_the_front_too) {
+  event second_has_started;
+  const offset_test test = [&](std::int64_t i) {
+    if (i == 0) second_has_started.wait();
+    if (i == 1) second_has_started.set();
+    return i > 0;
+  };
+  EXPECT_EQ(pool().run([&] { return first_below(INT64_MAX, test, tine::grain{1}); }), 1);
 }
 
 TEST_P(SearchesInParallel, prefer_an_earlier_match_that_is_found_later) {

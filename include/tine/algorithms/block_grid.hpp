@@ -30,10 +30,16 @@ class block_grid {
     return {number * unit_, std::min((number + 1) * unit_, size_)};
   }
 
-  /// Calls `body(number)` for each block from number `first` on, as a parallel loop.
+  /// Calls `body(number)` for each of `numbers`, as a parallel loop.
   template <std::invocable<std::uint64_t> Body>
-  void for_each(Body body, std::uint64_t first = 0) const {
-    detail::for_blocks(count() - first, grain{1}, [&](block one) { body(first + one.begin); });
+  static void for_each(block numbers, Body body) {
+    detail::for_blocks(numbers.size(), grain{1},
+                       [&](block one) { body(numbers.begin + one.begin); });
+  }
+
+  template <std::invocable<std::uint64_t> Body>
+  void for_each(Body body) const {
+    for_each({0, count()}, body);
   }
 
  private:

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <concepts>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -13,6 +13,7 @@
 #include "tine/algorithms/block_grid.hpp"
 #include "tine/algorithms/grain.hpp"
 #include "tine/algorithms/sequence.hpp"
+#include "tine/fork_join/region.hpp"
 
 namespace tine::detail {
 
@@ -22,7 +23,7 @@ enum class scan_kind { inclusive, exclusive };
 /// one's total, so the grouping of operands does not depend on who does what.
 ///
 /// The first pass writes each block whose carry is known by the time it starts, and only totals the
-/// others. A second pass writes those. So a scan that nobody helps with reads its input once.
+/// others. A second pass writes those. So a scan that nobody helps with reads memory only once.
 template <scan_kind Kind, std::copyable T, class In, class Out, class Combine>
 class block_scan {
  public:
@@ -35,20 +36,36 @@ class block_scan {
 
   void run(T initial) {
     carries_.front() = std::move(initial);
-    grid_.for_each([this](std::uint64_t number) { write_or_total(number); });
-    const std::uint64_t written = written_.load(std::memory_order_relaxed);
-    for (std::uint64_t number = written; !is_last(number); ++number) pass_carry_on(number);
-    grid_.for_each([this](std::uint64_t number) { write(number); }, written);
+    region call;
+    const std::uint64_t window = blocks_per_worker * call.workers();
+    call.attempt([&] {
+      for (std::uint64_t first = 0; first < grid_.count(); first += window) {
+        scan_window({first, std::min(first + window, grid_.count())});
+      }
+    });
+    call.finish();
   }
 
  private:
   static constexpr std::uint64_t shortest_block = 256;
 
+  /// Few enough that the second pass finds them still in the cache.
+  static constexpr std::uint64_t blocks_per_worker = 128;
+
+  [[gnu::noinline]] void scan_window(block numbers) {
+    written_.store(numbers.begin, std::memory_order_relaxed);
+    block_grid::for_each(numbers, [this](std::uint64_t number) { write_or_total(number); });
+    numbers.begin = written_.load(std::memory_order_relaxed);
+    for (std::uint64_t number = numbers.begin; number != numbers.end; ++number) {
+      if (!is_last(number)) pass_carry_on(number);
+    }
+    block_grid::for_each(numbers, [this](std::uint64_t number) { write(number); });
+  }
+
   void write_or_total(std::uint64_t number) {
     const bool has_carry = written_.load(std::memory_order_acquire) == number;
-    // Writing numbers gives the next carry too. Other types might round differently that way.
-    if (has_carry && std::is_arithmetic_v<T>) {
-      carries_[number + 1] = write(number);
+    if (has_carry && std::integral<T>) {
+      carries_[number + 1] = write(number);  // Integers do not round, so any grouping will do.
     } else {
       if (!is_last(number)) carries_[number + 1] = total(grid_[number]);
       if (!has_carry) return;
@@ -58,18 +75,24 @@ class block_scan {
     written_.store(number + 1, std::memory_order_release);  // publishes the next block's carry
   }
 
-  /// Turns the total of a block into the carry of the next. Not inlined, so that both passes run
-  /// the same instructions wherever the compiler may fuse a multiplication with an addition.
+  // The next three are not inlined, so that a block meets the same instructions in either pass,
+  // however the compiler may fuse or regroup floating-point operations.
+
+  /// Turns the total of a block into the carry of the next.
   [[gnu::noinline]] void pass_carry_on(std::uint64_t number) {
     carry(number + 1) = combined(carry(number), std::move(carry(number + 1)));
   }
 
-  [[nodiscard]] T total(block part) const {
-    T sum = operand(part.begin);
-    for (std::uint64_t at = part.begin + 1; at != part.end; ++at) {
-      sum = combined(std::move(sum), operand(at));
+  [[nodiscard, gnu::noinline]] T total(block part) const {
+    if constexpr (std::floating_point<T>) {
+      return sum_in_pairs(part, [](std::uint64_t /*at*/, T /*sum*/) {});
+    } else {
+      T sum = operand(part.begin);
+      for (std::uint64_t at = part.begin + 1; at != part.end; ++at) {
+        sum = combined(std::move(sum), operand(at));
+      }
+      return sum;
     }
-    return sum;
   }
 
   /// Returns the running value after the block. Each element is read before its result is written,
@@ -85,14 +108,9 @@ class block_scan {
     if constexpr (std::floating_point<T>) {
       // Adding the carry last makes a block end exactly on the next carry. Otherwise rounding
       // could make the sums of positive numbers step down from one block to the next.
-      const T before = running;
-      T sum = operand(part.begin);
-      const auto with_carry = [&] { return combined(before, sum); };
-      emit(part.begin, with_carry);
-      for (std::uint64_t at = part.begin + 1; at != part.end; ++at) {
-        sum = combined(sum, operand(at));
-        emit(at, with_carry);
-      }
+      sum_in_pairs(part, [&, before = running](std::uint64_t at, T sum) {
+        emit(at, [&] { return combined(before, sum); });
+      });
     } else {
       for (std::uint64_t at = part.begin; at != part.end; ++at) {
         T element = operand(at);
@@ -100,6 +118,26 @@ class block_scan {
       }
     }
     return running;
+  }
+
+  /// Calls `visit(at, sum)` with each running sum of `part`, and returns the last. A floating-point
+  /// addition takes several cycles, and adding pairs first halves the chain of them.
+  template <class Visit>
+  T sum_in_pairs(block part, Visit visit) const {
+    T sum = operand(part.begin);
+    visit(part.begin, sum);
+    std::uint64_t at = part.begin + 1;
+    for (; at + 1 < part.end; at += 2) {
+      const T first = operand(at);
+      const T both = combined(first, operand(at + 1));
+      visit(at, combined(sum, first));
+      sum = combined(sum, both);
+      visit(at + 1, sum);
+    }
+    if (at == part.end) return sum;
+    sum = combined(sum, operand(at));
+    visit(at, sum);
+    return sum;
   }
 
   [[nodiscard]] T operand(std::uint64_t at) const { return static_cast<T>(*detail::nth(in_, at)); }
@@ -112,7 +150,7 @@ class block_scan {
   [[nodiscard]] T& carry(std::uint64_t number) { return *carries_[number]; }
 
   [[nodiscard]] bool is_last(std::uint64_t number) const noexcept {
-    return number + 2 >= carries_.size();
+    return number + 1 == grid_.count();
   }
 
   In in_;
@@ -120,7 +158,7 @@ class block_scan {
   Combine& combine_;
   block_grid grid_;
   std::vector<std::optional<T>> carries_;
-  std::atomic<std::uint64_t> written_{0};  // how many leading blocks the first pass has written
+  std::atomic<std::uint64_t> written_{0};  // all blocks before this one are written
 };
 
 /// Returns the end of the output.

@@ -28,7 +28,8 @@ struct pending_merge {
   template <class Order>
   void advance(Order order) {
     while (true) {
-      move_streaks(order);
+      while (move_streak_of_a(order) || move_streak_of_b(order)) {
+      }
       const std::ptrdiff_t steps = std::min({a_size(), b_size(), longest_round});
       if (steps == 0) return;
       if constexpr (cheap_elements<In> && cheap_elements<Out>) {
@@ -45,19 +46,40 @@ struct pending_merge {
   }
 
  private:
-  static constexpr std::ptrdiff_t longest_round = 64;
+  static constexpr std::ptrdiff_t longest_round = 32;
   static constexpr std::ptrdiff_t streak = 16;
 
   void move_from(In& run, std::ptrdiff_t count) {
-    for (const In end = run + count; run != end; ++run, ++out) *out = std::ranges::iter_move(run);
+    const In from = run;
+    const Out to = out;
+    for (std::ptrdiff_t i = 0; i != count; ++i) to[i] = std::ranges::iter_move(from + i);
+    run += count;
+    out += count;
   }
 
-  /// Partly sorted input and repeated keys give long streaks from one run, which one comparison
-  /// can vouch for.
   template <class Order>
-  void move_streaks(Order order) {
-    while (a_size() >= streak && b != b_end && !order(*b, a[streak - 1])) move_from(a, streak);
-    while (b_size() >= streak && a != a_end && order(b[streak - 1], *a)) move_from(b, streak);
+  bool move_streak_of_a(Order order) {
+    return move_streak(a, a_end, b, b_end, [&](const In& mine) { return !order(*b, *mine); });
+  }
+
+  template <class Order>
+  bool move_streak_of_b(Order order) {
+    return move_streak(b, b_end, a, a_end, [&](const In& mine) { return order(*mine, *a); });
+  }
+
+  /// Partly sorted input and repeated keys give long streaks from one run, for which few
+  /// comparisons can vouch. If `run` starts with one, this moves it and the element of `other` that
+  /// ends it.
+  template <class Leads>
+  bool move_streak(In& run, In end, In& other, In other_end, Leads leads) {
+    const auto has_streak = [&] { return end - run >= streak && leads(run + (streak - 1)); };
+    if (other == other_end || !has_streak()) return false;
+    do {
+      move_from(run, streak);
+    } while (has_streak());
+    while (run != end && leads(run)) move_from(run, 1);
+    move_from(other, 1);
+    return true;
   }
 
   template <class Order>

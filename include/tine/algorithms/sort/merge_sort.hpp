@@ -56,8 +56,10 @@ class merge_sort {
 
   [[gnu::noinline]] void sort(const part& whole, bool into_range) {
     const auto& [range, scratch, size] = whole;
-    if (size <= longest_small_stable_sort || call_.is_stopped())
-      return sort_leaf(whole, into_range);
+    if (sort_without_merging(scratch, size)) {
+      if (into_range) std::ranges::move(scratch, scratch + size, range);
+      return;
+    }
 
     const std::ptrdiff_t half = size / 2;
     const part left{range, scratch, half};
@@ -76,10 +78,21 @@ class merge_sort {
     }
   }
 
-  void sort_leaf(const part& leaf, bool into_range) {
-    element* const end = leaf.scratch + leaf.size;
-    call_.attempt([&] { sorting::small_stable_sort(leaf.scratch, end, order_); });
-    if (into_range) std::ranges::move(leaf.scratch, end, leaf.range);
+  /// Returns whether there is no more to do: the part was short or nearly sorted, or the call has
+  /// stopped. Only one level of the recursion looks for nearly sorted parts.
+  bool sort_without_merging(element* first, std::ptrdiff_t size) {
+    constexpr std::ptrdiff_t longest_nearly_sorted = 64;
+    constexpr std::ptrdiff_t most_insertions = 3;
+    bool is_done = true;
+    call_.attempt([&] {
+      if (size <= longest_small_stable_sort) {
+        sorting::small_stable_sort(first, first + size, order_);
+      } else {
+        is_done = size > longest_nearly_sorted / 2 && size <= longest_nearly_sorted &&
+                  sorting::insertion_sort(first, first + size, order_, most_insertions);
+      }
+    });
+    return is_done;
   }
 
   template <class In, class Out>

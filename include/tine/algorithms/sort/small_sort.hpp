@@ -16,18 +16,20 @@
 
 namespace tine::detail::sorting {
 
-/// Stable.
+/// Stable. Returns false if it gives up, rather than insert more than `insertions` elements.
 template <class It, class Order>
-void insertion_sort(It first, It last, Order order) {
-  if (first == last) return;
+bool insertion_sort(It first, It last, Order order, std::ptrdiff_t insertions = PTRDIFF_MAX) {
+  if (first == last) return true;
   for (It next = first + 1; next != last; ++next) {
     It place = next;
     while (place != first && order(*next, place[-1])) --place;
     if (place == next) continue;
+    if (insertions-- == 0) return false;
     std::iter_value_t<It> element(std::ranges::iter_move(next));
     for (It hole = next; hole != place; --hole) *hole = std::ranges::iter_move(hole - 1);
     *place = std::move(element);
   }
+  return true;
 }
 
 /// Puts two elements in order, without a branch.
@@ -90,11 +92,8 @@ struct network_table {
 template <unsigned Longest>
 inline constexpr network_table<Longest> networks{};
 
-#ifndef SMALL
-#define SMALL 16
-#endif
 template <class It>
-inline constexpr unsigned longest_small_sort = cheap_elements<It> ? SMALL : 12;
+inline constexpr unsigned longest_small_sort = cheap_elements<It> ? 16 : 12;
 
 template <class It, class Order>
 void small_sort(It first, It last, Order order) {
