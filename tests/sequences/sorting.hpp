@@ -46,7 +46,10 @@ struct sorter {
 
   /// Leaves in `data` what the sort left, even if it throws.
   void operator()(items& data, const key_order less = {}, tine::grain limit = {}) const {
-    if (!is_move_only) return sort(data, less, limit);
+    if (!is_move_only) {
+      sort(data, less, limit);
+      return;
+    }
     auto elements = converted<unique_item>(data);
     try {
       sort(elements, less, limit);

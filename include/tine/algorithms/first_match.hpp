@@ -75,7 +75,10 @@ class ordered_search {
     while (part.size() != 0 && part.begin < result() && !region_.is_stopped()) {
       const std::uint64_t end = part.begin + std::min(stretch, part.size());
       part.begin = detail::first_match_serially({part.begin, end}, test);
-      if (part.begin != end) return offer(part.begin);
+      if (part.begin != end) {
+        offer(part.begin);
+        return;
+      }
     }
   }
 

@@ -17,7 +17,10 @@ namespace tine::detail {
 /// ignores cancellation, so it can be trusted to put elements back.
 template <std::invocable<block> Body>
 [[gnu::noinline]] void for_blocks_regardless(block part, std::uint64_t unit, const Body& body) {
-  if (part.size() <= unit) return body(part);
+  if (part.size() <= unit) {
+    body(part);
+    return;
+  }
   const std::uint64_t middle = part.middle(unit);
   tine::join([&] { detail::for_blocks_regardless({part.begin, middle}, unit, body); },
              [&] { detail::for_blocks_regardless({middle, part.end}, unit, body); });
@@ -58,7 +61,10 @@ class moved_elements {
   /// If a move throws, `part` is left with no objects.
   template <class It>
   [[gnu::noinline]] void fill(const It& source, block part) {
-    if (part.size() <= longest_block) return fill_serially(source, part);
+    if (part.size() <= longest_block) {
+      fill_serially(source, part);
+      return;
+    }
     const std::uint64_t middle = part.middle(longest_block);
     block left{part.begin, part.begin};
     block right{middle, middle};

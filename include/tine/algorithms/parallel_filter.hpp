@@ -32,7 +32,7 @@ Out copy_accepted(const verdicts& tested, In in, Out out) {
 
 template <class It>
 void move_to_ranks(const verdicts& tested, It first, std::uint64_t size) {
-  const region in_pool;  // Entering can fail, so it must come before the elements leave.
+  region in_pool;  // Entering can fail, so it must come before the elements leave.
   const moved_elements<std::iter_value_t<It>> moved(first, size);
   const auto put_back = [first, from = moved.data()](std::uint64_t offset, std::uint64_t rank) {
     *detail::nth(first, rank) = std::move(from[offset]);

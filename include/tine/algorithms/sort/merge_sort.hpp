@@ -97,7 +97,10 @@ class merge_sort {
 
   template <class In, class Out>
   void merge(pending_merge<In, Out> whole) {
-    if (whole.a_size() + whole.b_size() > limits_.merge()) return fork_merge(whole);
+    if (whole.a_size() + whole.b_size() > limits_.merge()) {
+      fork_merge(whole);
+      return;
+    }
     call_.attempt([&] { whole.advance(order_); });
     whole.move_rest();
   }

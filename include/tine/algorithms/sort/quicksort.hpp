@@ -45,9 +45,15 @@ class quicksort {
 
   void sort(part rest) {
     while (rest.last - rest.first > longest_small_sort<It>) {
-      if (rest.splits_left == 0) return sorting::heapsort(rest.first, rest.last, order_, call_);
+      if (rest.splits_left == 0) {
+        sorting::heapsort(rest.first, rest.last, order_, call_);
+        return;
+      }
       const std::pair<part, part> sides = split(rest);
-      if (rest.last - rest.first > limits_.sort()) return fork(sides.first, sides.second);
+      if (rest.last - rest.first > limits_.sort()) {
+        fork(sides.first, sides.second);
+        return;
+      }
       sort(sides.first);
       rest = sides.second;
     }
