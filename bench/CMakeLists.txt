@@ -77,5 +77,7 @@ add_executable(bench_sequences
   sequences/sorts.cpp)
 tine_set_compile_options(bench_sequences)
 target_link_libraries(bench_sequences PRIVATE bench_harness OpenMP::OpenMP_CXX)
-# Clang 19 blames its caller for a deprecated call inside libstdc++ 12's stable algorithms.
-target_compile_options(bench_sequences PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# Clang 19 blames its caller for a deprecated call inside libstdc++ 12's stable algorithms, and
+# for a peer's loop that it cannot vectorise.
+target_compile_options(bench_sequences PRIVATE
+  "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations;-Wno-pass-failed>")
