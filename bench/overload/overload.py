@@ -19,7 +19,7 @@ WORKERS = min(2, len(os.sched_getaffinity(0)))  # few, so that one client can ou
 PATH, EXPECTED = "/primes/200000", b'"primes":17984,'
 PATIENCE = 60  # seconds, after which a request counts as unanswered
 
-Result = collections.namedtuple("Result", "outcome latency")
+Result = collections.namedtuple("Result", "outcome due latency")
 
 
 class Client:
@@ -29,9 +29,13 @@ class Client:
         self.port = port
         self.idle = collections.deque()
 
+    async def connect(self):
+        self.idle.append(await asyncio.open_connection("127.0.0.1", self.port))
+
     async def get(self, path):
-        link = self.idle.popleft() if self.idle else None
-        reader, writer = link or await asyncio.open_connection("127.0.0.1", self.port)
+        if not self.idle:
+            await self.connect()
+        reader, writer = self.idle.popleft()
         writer.write(f"GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         header = await reader.readuntil(b"\r\n\r\n")
         body = await reader.readexactly(int(re.search(rb"Content-Length: (\d+)", header)[1]))
@@ -45,7 +49,7 @@ class Client:
             status, body = None, b""
         served = status == 200 and EXPECTED in body
         outcome = "served" if served else "refused" if status == 503 else "lost"
-        return Result(outcome, time.monotonic() - due)
+        return Result(outcome, due, time.monotonic() - due)
 
     async def ended(self):
         """The compute pool's counts of completed and of rejected submissions."""
@@ -54,13 +58,13 @@ class Client:
         return collections.Counter(served=int(counts["completed"]), refused=int(counts["rejected"]))
 
 
-async def measure_capacity(client, seconds=3):
+async def measure_capacity(client):
     """Requests a second, when the workers always have work and the queue is never full."""
     start = time.monotonic()
 
     async def keep_asking():
         served = 0
-        while time.monotonic() < start + seconds:
+        while time.monotonic() < start + 1:
             served += (await client.compute(start)).outcome == "served"
         return served
 
@@ -106,26 +110,33 @@ def latencies(results, outcome):
 async def experiment(port, pid, seconds):
     """Returns a list of (whether it holds, the figures)."""
     client = Client(port)
-    capacity = await measure_capacity(client)
+    capacity = max([await measure_capacity(client) for _ in range(5)])  # noise only lowers it
     queue_time = QUEUE / capacity  # to fill it at twice the capacity, and to get through it
     warm_up = 2 * queue_time
     print(f"Capacity: {capacity:.0f} requests/s on {WORKERS} workers. Sending twice that for "
           f"{warm_up:.1f} s to fill the queue, and then for {seconds} s.", flush=True)
+
+    # Each costs the service memory, so there are enough for any burst before that is measured.
+    while len(client.idle) < QUEUE + QUEUE // 2:
+        await client.connect()
 
     before = await client.ended()
     results, rate, memory = await offer(client, 2 * capacity, warm_up + seconds, pid)
     counted = await client.ended() - before
 
     seen = collections.Counter(one.outcome for one in results)
-    memory = memory[round(2 * capacity * warm_up):]
+    first = round(2 * capacity * warm_up)
+    results, memory = sorted(results, key=lambda one: one.due)[first:], memory[first:]
+    shed = sum(one.outcome == "refused" for one in results) / len(results)
     early, late = max(memory[:len(memory) // 4 + 1]), max(memory[len(memory) * 3 // 4:])
     served, refused = latencies(results, "served"), latencies(results, "refused")
     return [
-        (rate >= 1.9 * capacity and seen["refused"] > 0,
-         f"overloaded: {rate:.0f} requests/s, {rate / capacity:.2f} times the capacity"),
+        (rate >= 1.9 * capacity and shed >= 0.4,
+         f"overloaded: {rate:.0f} requests/s, {rate / capacity:.2f} times the capacity; "
+         f"{shed:.0%} of them refused"),
         (seen["lost"] == 0,
-         f"all answered: {seen['served']} served, {seen['refused']} refused with 503, "
-         f"{seen['lost']} unanswered or wrong"),
+         f"all answered, warm-up included: {seen['served']} served, "
+         f"{seen['refused']} refused with 503, {seen['lost']} unanswered or wrong"),
         (counted == seen,
          f"the pool's counters agree: {counted['served']} completed, "
          f"{counted['refused']} rejected"),
