@@ -117,8 +117,16 @@ void group_core::help(participant& self) noexcept {
 /// the maker may be blocked until this wait ends.
 void group_core::shelve_from_home() noexcept {
   auto& deque = home_lane_->deque;
-  for (auto seen = deque.sight(); seen && seen->item.is_child(); seen = deque.sight()) {
-    if (deque.steal(*seen)) shelve(participant::current(), seen->item);
+  auto seen = deque.sight();
+  if (!seen) return;
+  const deque_index end = seen->position + seen->size;               // the maker may go on forking
+  const bool is_a_thief = here.context->ancestry.record != nullptr;  // then the maker will join it
+  for (; seen && seen->position < end; seen = deque.sight()) {
+    if (is_a_thief && !seen->item.is_child()) return;
+    if (!deque.steal(*seen)) continue;
+    // This fork is in the way. Its joiner must not hold its thread, which may be the only worker.
+    if (!seen->item.is_child()) seen->item.fork().done.stall();
+    host_.shelve(seen->item, urgency::at_once);
   }
 }
 

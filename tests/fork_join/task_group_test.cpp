@@ -167,6 +167,46 @@ TEST_P(Groups, may_be_awaited_by_another_thread) {
   });
 }
 
+TEST_P(Groups, may_be_awaited_by_another_thread_while_their_maker_is_inside_a_join) {
+  as_caller_and_as_worker([] {
+    std::atomic<int> ran{0};
+    const auto make_and_hand_over = [&] {
+      task_group group;
+      add_children(group, 100, ran);
+      std::jthread([&] { expect_completion(group, ran, 100); }).join();
+    };
+    EXPECT_EQ(std::get<1>(tine::join(make_and_hand_over, [] { return 7; })), 7);
+  });
+}
+
+TEST(AGroup, refuses_a_wait_by_its_own_child) {
+  task_group group;
+  group.run([&] { EXPECT_THROW(group.wait(), std::logic_error); });
+  EXPECT_EQ(group.wait(), group_status::completed);
+}
+
+TEST(AGroup, refuses_the_second_of_two_threads_that_wait) {
+  tine::pool pool(1);
+  task_group group(pool);
+  event started;
+  event refused;
+  group.run([&] {
+    started.set();
+    refused.wait();
+  });
+  started.wait();
+  const auto await = [&] {
+    try {
+      group.wait();
+    } catch (const std::logic_error&) {
+      refused.set();
+    }
+  };
+  const std::jthread other(await);
+  await();
+  EXPECT_TRUE(refused.is_set());
+}
+
 TEST_P(Groups, may_be_awaited_in_either_branch_of_a_join) {
   with_each_kind_of_group(pool(), [&](task_group& group) {
     std::atomic<int> ran{0};
