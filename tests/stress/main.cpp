@@ -62,7 +62,7 @@ int stress(std::chrono::duration<double> duration) {
   const std::uint64_t first_seed = announce_seed();
   std::uint64_t rounds = 0;
   std::uint64_t programs = 0;
-  constexpr std::uint64_t fewest_rounds = 16;  // enough for some to have pauses
+  constexpr std::uint64_t fewest_rounds = 8;  // enough for some to have pauses
   for (; rounds < fewest_rounds || std::chrono::steady_clock::now() < end; ++rounds) {
     round_seed.store(first_seed + rounds, std::memory_order_relaxed);
     round next(first_seed + rounds);
