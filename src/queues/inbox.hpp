@@ -11,6 +11,7 @@ namespace tine::detail {
 /// Nodes are linked through their `next_in_inbox`. Taking all at once leaves no room for ABA.
 ///
 /// Pushes and `empty` are sequentially consistent because the sleep protocol relies on it.
+/// Taking acquires the nodes, and releases what the taker wrote first to whoever finds them gone.
 template <class Node, class Atomics = native_atomics>
 class inbox : pinned {
  public:
@@ -35,13 +36,13 @@ class inbox : pinned {
   /// Calls `receive(Node&)` on every node, newest first.
   template <class Receive>
   void take_all(Receive receive) noexcept {
-    if (!empty()) deliver(newest_.exchange(nullptr, std::memory_order_seq_cst), receive);
+    if (!empty()) deliver(newest_.exchange(nullptr, std::memory_order_acq_rel), receive);
   }
 
   /// As `take_all`, and in the same step makes all later pushes fail.
   template <class Receive>
   void close(Receive receive) noexcept {
-    Node* const newest = newest_.exchange(seal(), std::memory_order_seq_cst);
+    Node* const newest = newest_.exchange(seal(), std::memory_order_acq_rel);
     if (newest != seal()) deliver(newest, receive);
   }
 

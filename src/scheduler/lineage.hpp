@@ -45,6 +45,7 @@ class lineage {
   /// For the owner: closes the innermost record, before its job's completion is published.
   void close() noexcept {
     record& closed = records_[--depth_];
+    // Release: a reader may first meet the outer record here, and must see its `base`.
     innermost_.store(closed.outer, std::memory_order_release);
     closed.generation.store(closed.generation.load(std::memory_order_relaxed) + 1,
                             std::memory_order_relaxed);

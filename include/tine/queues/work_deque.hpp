@@ -93,12 +93,14 @@ class work_deque : pinned {
   // Anyone's side.
 
   [[nodiscard]] bool empty() const noexcept {
-    const deque_index top = top_.load(std::memory_order_seq_cst);
+    // Relaxed: a stale `top` is lower, and only makes the answer no.
+    const deque_index top = top_.load(std::memory_order_relaxed);
     return top >= bottom_.load(std::memory_order_seq_cst);
   }
 
   /// Looks at the oldest item.
   [[nodiscard]] std::optional<sighting> sight() const noexcept {
+    // Acquire would not put the next load behind the steal that this one sees, in the total order.
     const deque_index top = top_.load(std::memory_order_seq_cst);
     const deque_index size = bottom_.load(std::memory_order_seq_cst) - top;
     if (size <= 0) return std::nullopt;

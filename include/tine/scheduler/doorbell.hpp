@@ -19,8 +19,9 @@ class doorbell {
 
   [[nodiscard]] bool is_armed() const noexcept { return armed_.load(std::memory_order_seq_cst); }
 
-  /// Returns whether this call armed it.
-  bool arm() noexcept { return !is_armed() && !armed_.exchange(true, std::memory_order_seq_cst); }
+  /// Returns whether this call armed it. Release: whoever finds a bell that its owner armed runs no
+  /// fence, yet must see the pushes that were not announced.
+  bool arm() noexcept { return !is_armed() && !armed_.exchange(true, std::memory_order_release); }
 
   /// For the owner, before it announces a push.
   void disarm() noexcept { armed_.exchange(false, std::memory_order_seq_cst); }
