@@ -10,12 +10,18 @@ tine_add_test(model_test
     inbox_test.cpp
     lineage_test.cpp
     parker_test.cpp
+    seats_test.cpp
     sleep_protocol_test.cpp
     wait_claim_test.cpp
+    weakening.cpp
     work_deque_test.cpp
   LIBRARIES Relacy::relacy)
 
+# Without optimisation the checks take several times as long as optimising them does.
+target_compile_options(model_test PRIVATE -O1)
+
 # Relacy's macros must reach no other file, and a fortified longjmp refuses to change stacks.
+# checker.cpp corrects Relacy's records, which are private, where C++20 promises less.
 set_source_files_properties(checker.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
-  COMPILE_OPTIONS -U_FORTIFY_SOURCE)
+  COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE;-fno-access-control")

@@ -62,38 +62,41 @@ class atomic {
   explicit atomic(T initial) : word_(to_bits(initial)) {}
 
   T load(order how, call_site site = call_site::current()) const {
-    return from_bits<T>(word_.load(how, site));
+    return from_bits<T>(word_.load(order_at(site, access::load, how), site));
   }
 
   void store(T value, order how, call_site site = call_site::current()) {
-    word_.store(to_bits(value), how, site);
+    word_.store(to_bits(value), order_at(site, access::store, how), site);
   }
 
   T exchange(T value, order how, call_site site = call_site::current()) {
-    return from_bits<T>(word_.modify(word::change::replace, to_bits(value), how, site));
+    return modify(word::change::replace, value, how, site);
   }
 
   T fetch_add(T value, order how, call_site site = call_site::current()) {
-    return from_bits<T>(word_.modify(word::change::add, to_bits(value), how, site));
+    return modify(word::change::add, value, how, site);
   }
 
   T fetch_or(T value, order how, call_site site = call_site::current()) {
-    return from_bits<T>(word_.modify(word::change::set_bits, to_bits(value), how, site));
+    return modify(word::change::set_bits, value, how, site);
   }
 
   bool compare_exchange_weak(T& expected, T desired, order success, order failure,
                              call_site site = call_site::current()) {
-    return compare_exchange(expected, desired, true, success, failure, site);
+    return compare_exchange(expected, desired, true, order_at(site, access::modify, success),
+                            order_at(site, access::failure, failure), site);
   }
 
   bool compare_exchange_strong(T& expected, T desired, order success, order failure,
                                call_site site = call_site::current()) {
-    return compare_exchange(expected, desired, false, success, failure, site);
+    return compare_exchange(expected, desired, false, order_at(site, access::modify, success),
+                            order_at(site, access::failure, failure), site);
   }
 
   bool compare_exchange_strong(T& expected, T desired, order how,
                                call_site site = call_site::current()) {
-    return compare_exchange(expected, desired, false, how, without_release(how), site);
+    const order success = order_at(site, access::modify, how);
+    return compare_exchange(expected, desired, false, success, without_release(success), site);
   }
 
   void wait(T expected, call_site site) { word_.wait(to_bits(expected), site); }
@@ -103,6 +106,11 @@ class atomic {
   static order without_release(order how) {
     if (how == order::acq_rel) return order::acquire;
     return how == order::release ? order::relaxed : how;
+  }
+
+  T modify(word::change change, T operand, order how, call_site site) {
+    return from_bits<T>(
+        word_.modify(change, to_bits(operand), order_at(site, access::modify, how), site));
   }
 
   bool compare_exchange(T& expected, T desired, bool weak, order success, order failure,
@@ -116,8 +124,7 @@ class atomic {
   word word_;
 };
 
-/// Stands in for `os_atomics`. The light and the heavy fence are a pair of full fences, or, where
-/// the system has no heavy fence, nothing.
+/// Stands in for `os_atomics`. Where the system has no heavy fence, neither fence does anything.
 template <bool HasHeavyFence>
 struct basic_atomics {
   template <class T>
@@ -140,17 +147,23 @@ struct basic_atomics {
   static bool has_heavy_fence() { return HasHeavyFence; }
 
   static void light_fence(call_site site = call_site::current()) {
-    if constexpr (HasHeavyFence) model::light_fence(site);
+    if (is_effective(site)) model::light_fence(site);
   }
 
   static void heavy_fence(call_site site = call_site::current()) {
-    if constexpr (HasHeavyFence) model::heavy_fence(site);
+    if (is_effective(site)) model::heavy_fence(site);
+  }
+
+ private:
+  static bool is_effective(call_site site) {
+    return HasHeavyFence &&
+           order_at(site, access::fence, std::memory_order_seq_cst) != std::memory_order_relaxed;
   }
 };
 
 using atomics = basic_atomics<true>;
 
-/// Holds threads until enough have arrived. It orders no memory unless it blocks, so it can stand
+/// Holds threads until enough have arrived. It orders no memory, so it can stand
 /// for code that runs for as long as it takes, without helping the protocol under test.
 class gate {
  public:
@@ -161,6 +174,8 @@ class gate {
       arrived_.wake_all(site);
     }
   }
+
+  [[nodiscard]] bool is_open() const { return arrived_.load(std::memory_order_relaxed) >= needed_; }
 
   void pass(call_site site = call_site::current()) {
     for (unsigned seen = 0; seen < needed_; seen = arrived_.load(std::memory_order_relaxed, site)) {

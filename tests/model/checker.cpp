@@ -1,9 +1,15 @@
 #include "model/checker.hpp"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstddef>
+#include <cstdlib>
 #include <deque>
 #include <new>
+#include <string_view>
 
 // Last, because it redefines `new`, `delete`, `errno` and the `memory_order_*` constants.
 #include <relacy/relacy.hpp>
@@ -14,6 +20,8 @@ namespace tine::model {
 
 struct word::state {
   explicit state(std::uint64_t initial) : atomic(initial), plain(initial) {}
+
+  auto& history() { return *static_cast<rl::atomic_data_impl<scenario::threads>*>(atomic.impl_); }
 
   rl::atomic<std::uint64_t> atomic;
   rl::var<std::uint64_t> plain;
@@ -55,18 +63,14 @@ class execution : public rl::test_suite<execution, scenario::threads> {
     if (rl::rand(mean_turn_) == 0) rl::ctx().sched();
   }
 
-  /// In C++, a sequentially consistent load that follows such a fence in the total order sees what
-  /// the fence saw, whichever thread ran it. Relacy lacks that rule, so these two supply it.
-  void record_fence() { fences_.fetch_add(1, rl::mo_seq_cst, RL_INFO); }
-  void follow_fences() const {
-    if (fences_.debug_value() != 0) fences_.load(rl::mo_seq_cst, RL_INFO);
-  }
+  // What was done before the fences so far. Relacy's own fence is stronger than either kind.
+  rl::sync_var<scenario::threads> light_fences;
+  rl::sync_var<scenario::threads> heavy_fences;
 
  private:
   static constexpr std::array<unsigned, 5> mean_turns{1, 3, 5, 11, 23};
 
   unsigned mean_turn_ = mean_turns.at(rl::rand(mean_turns.size()));
-  rl::atomic<unsigned> fences_{0};
   std::deque<word::state> words_;
   std::unique_ptr<scenario> scenario_;
 };
@@ -97,19 +101,39 @@ rl::memory_order translate(std::memory_order order) {
   return {rl::ctx()};
 }
 
+/// Returns 0 if TINE_MODEL_SCALE is malformed.
+unsigned scale() {
+  const char* const setting = std::getenv("TINE_MODEL_SCALE");  // NOLINT(concurrency-mt-unsafe)
+  const std::string_view text = setting != nullptr ? setting : "1";
+  unsigned factor = 0;
+  return std::from_chars(text.begin(), text.end(), factor).ptr == text.end() ? factor : 0;
+}
+
 }  // namespace
 
 testing::AssertionResult explore(unsigned executions,
                                  const std::function<std::unique_ptr<scenario>()>& make) {
+  if (scale() == 0)
+    return testing::AssertionFailure() << "TINE_MODEL_SCALE must be a whole number from 1";
+  if (scale() > 1) alarm(0);  // lifts the time limit; each execution still has its limit of steps
+  forget_sites();
   rl::ostringstream trace;  // allocates behind the back of Relacy's leak check
   rl::ostringstream progress;
+  rl::ostringstream failed_execution;
   rl::test_params parameters;
-  parameters.iteration_count = executions;
+  parameters.iteration_count = rl::iteration_t{executions} * scale();
   parameters.execution_depth_limit = 20'000;
   parameters.output_stream = &trace;
   parameters.progress_stream = &progress;
   execution::make = &make;
-  if (rl::simulate<execution>(parameters)) return testing::AssertionSuccess();
+
+  // `rl::simulate` does the same, but compiles two more schedulers.
+  const auto run = rl::run_test<execution, rl::random_scheduler<scenario::threads>>;
+  if (run(parameters, failed_execution, false) == rl::test_result_success)
+    return testing::AssertionSuccess();
+  parameters.initial_state = failed_execution.str();
+  parameters.collect_history = true;
+  run(parameters, failed_execution, true);
   return testing::AssertionFailure() << trace.str();
 }
 
@@ -121,12 +145,18 @@ unsigned choose(unsigned bound) { return rl::rand(bound); }
 
 void spin(call_site site) { rl::yield(1, at(site)); }
 
-void light_fence(call_site site) { rl::atomic_thread_fence(rl::mo_seq_cst, at(site)); }
+void light_fence(call_site site) {
+  execution::current->maybe_switch();
+  rl::ctx().exec_log_msg(at(site), "light fence");
+  execution::current->light_fences.release(rl::ctx().threadx_);
+  execution::current->heavy_fences.acquire(rl::ctx().threadx_);
+}
 
 void heavy_fence(call_site site) {
-  rl::atomic_thread_fence(rl::mo_seq_cst, at(site));
-  const rl::preemption_disabler indivisible(rl::ctx());
-  execution::current->record_fence();
+  execution::current->maybe_switch();
+  rl::ctx().exec_log_msg(at(site), "heavy fence");
+  execution::current->light_fences.acquire(rl::ctx().threadx_);
+  execution::current->heavy_fences.acq_rel(rl::ctx().threadx_);
 }
 
 word::word(std::uint64_t initial) : state_(execution::current->add_word(initial)) {}
@@ -145,13 +175,23 @@ void word::write(std::uint64_t value, call_site site) {
 
 std::uint64_t word::load(std::memory_order order, call_site site) const {
   const auto indivisible = step(state_, site);
-  if (order == std::memory_order::seq_cst) execution::current->follow_fences();
+  if (order == std::memory_order::seq_cst)
+    execution::current->heavy_fences.acquire(rl::ctx().threadx_);
   return state_.atomic.load(translate(order), at(site));
 }
 
 void word::store(std::uint64_t value, std::memory_order order, call_site site) {
   const auto indivisible = step(state_, site);
   state_.atomic.store(value, translate(order), at(site));
+
+  // Relacy lets a store continue a release sequence if the last one was the same thread's. Since
+  // C++20 it releases only what it releases itself.
+  auto& released = state_.history().history_[state_.atomic.last_index_].acq_rel_order_;
+  if (order == std::memory_order::relaxed) {
+    std::ranges::fill(released, 0);
+  } else {
+    std::copy_n(rl::ctx().threadx_->acq_rel_order_, scenario::threads, released);
+  }
 }
 
 std::uint64_t word::modify(change how, std::uint64_t operand, std::memory_order order,
@@ -165,22 +205,29 @@ std::uint64_t word::modify(change how, std::uint64_t operand, std::memory_order 
 bool word::compare_exchange(std::uint64_t& expected, std::uint64_t desired, bool weak,
                             std::memory_order success, std::memory_order failure, call_site site) {
   const auto indivisible = step(state_, site);
-  auto target = state_.atomic(at(site));
-  return weak ? target.compare_exchange_weak(expected, desired, translate(success),
-                                             translate(failure))
-              : target.compare_exchange_strong(expected, desired, translate(success),
-                                               translate(failure));
+  if (state_.atomic.debug_value() == expected && (!weak || rl::rand(4) != 0)) {
+    state_.atomic.exchange(desired, translate(success), at(site));
+    return true;
+  }
+  // Relacy's own would read the newest value, but a failure is a mere load and may be stale.
+  std::uint64_t seen = state_.atomic.load(translate(failure), at(site));
+  while (seen == expected && !weak) seen = state_.atomic.load(translate(failure), at(site));
+  expected = seen;
+  return false;
 }
+
+// These two go round Relacy's futex, whose wake-up synchronises.
 
 void word::wait(std::uint64_t expected, call_site site) {
   execution::current->maybe_switch();
   if (state_.atomic.debug_value() != expected) return;
-  state_.atomic.wait(rl::ctx(), /*is_timed=*/false, /*allow_spurious_wakeup=*/true, at(site));
+  state_.history().futex_ws_.park_current(
+      rl::ctx(), /*is_timed=*/false, /*allow_spurious_wakeup=*/true, /*do_switch=*/false, at(site));
 }
 
 void word::wake_all(call_site site) {
   const auto indivisible = step(state_, site);
-  state_.atomic.wake(rl::ctx(), scenario::threads, at(site));
+  state_.history().futex_ws_.unpark_all(rl::ctx(), at(site));
 }
 
 mutex::mutex() : state_(std::make_unique<state>()) {}

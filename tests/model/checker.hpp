@@ -3,13 +3,7 @@
 // data race, a deadlock, a livelock, a leak, or an access that is not ordered before its object's
 // destruction. Executions are a fixed pseudo-random sample, so a failure always repeats.
 //
-// What is not modelled:
-//  - A load sees one of the last three stores, and never a later one. So an ordering whose only job
-//    is to keep a load ahead of another thread's store (`work_deque::make_room`) goes unchecked.
-//  - A thread's relaxed store continues its own release sequence, as it did before C++20.
-//  - Fences synchronise, where C++ promises only that what precedes them is visible.
-//  - A failed compare-exchange reads the newest value, and a futex wake-up synchronises.
-//  - Only the policy's `atomic` and `plain` are watched, not other members such as list links.
+// docs/model-checking.md says what is not modelled.
 
 #pragma once
 
@@ -20,13 +14,11 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <source_location>
 
+#include "model/weakening.hpp"
 #include "tine/platform/pinned.hpp"
 
 namespace tine::model {
-
-using call_site = std::source_location;
 
 /// A small concurrent program. It is made afresh for each execution.
 class scenario : detail::pinned {
@@ -42,7 +34,7 @@ class scenario : detail::pinned {
   virtual void verify() {}
 };
 
-/// A failure's message is the trace of the execution that failed.
+/// TINE_MODEL_SCALE multiplies `executions`. A failure's message is the trace of its execution.
 [[nodiscard]] testing::AssertionResult explore(
     unsigned executions, const std::function<std::unique_ptr<scenario>()>& make);
 
@@ -61,8 +53,9 @@ void require(bool condition, call_site site = call_site::current());
 /// Lets other threads run. A loop that spins calls it.
 void spin(call_site site = call_site::current());
 
-/// Both are sequentially consistent fences. Only the heavy one also binds the later sequentially
-/// consistent loads of third threads, as `membarrier` does.
+/// Of a heavy fence and any other, the earlier happens before the later. Two light ones do nothing
+/// for each other. A heavy one also binds later sequentially consistent loads, as `membarrier`
+/// does.
 void light_fence(call_site site);
 void heavy_fence(call_site site);
 

@@ -30,22 +30,24 @@ class joined_jobs : public scenario {
   /// Parks until the count has been zero or `interrupted()`.
   template <std::predicate Interrupted>
   void park(Interrupted interrupted) {
-    done().watch(spot_);
-    while (done().is_watched() && !interrupted()) spot_.park();
+    done().watch(thread_.spot);
+    while (done().is_watched() && !interrupted()) thread_.spot.park();
   }
 
   void suspend() {
-    waiter self(spot_);
+    waiter self(thread_);
     if (done().subscribe(self)) self.wait();
   }
 
+  void read_result(unsigned job) { require(results_.at(job)); }
+
   void leave(unsigned jobs) {
-    for (unsigned job = 0; job < jobs; ++job) require(results_.at(job));
+    for (unsigned job = 0; job < jobs; ++job) read_result(job);
     done_.reset();
   }
 
  private:
-  parker spot_;
+  waiting_thread thread_;
   std::optional<detail::basic_completion<parker, waiter, atomics>> done_;
   std::array<plain<bool>, 2> results_;
 };
@@ -62,7 +64,9 @@ class two_thieves final : public joined_jobs {
       const unsigned manner = choose(3);
       if (manner == 0) spin();
       if (manner == 1) park([] { return choose(2) == 0; });
-      if (manner == 2) suspend();
+      if (manner != 2) continue;
+      suspend();
+      break;
     }
     leave(2);
   }
@@ -75,11 +79,13 @@ class stalled_job final : public joined_jobs {
 
   void run(unsigned thread) override {
     if (thread == 0) {
+      done().mark_shelved();
       done().stall();
       thread_given_up_.pass();
       finish(0);
     } else if (thread == 1) {
       park([this] { return done().is_stalled(); });
+      require(done().is_shelved());  // setting one flag keeps the others
       thread_given_up_.arrive();
       suspend();
       leave(1);
@@ -126,14 +132,40 @@ class late_child final : public joined_jobs {
   plain<bool> shelved_;
 };
 
+/// A child is added and finished while another is being finished, which leaves the count as it was.
+class passing_child final : public joined_jobs {
+ public:
+  passing_child() : joined_jobs(1) {}
+
+  void run(unsigned thread) override {
+    if (thread == 0) finish(0);
+    if (thread == 1) {
+      done().add();
+      finish(1);
+      second_was_awaited_ = !done().is_done();  // it reads its own write, or a later one
+    }
+    if (thread == 2) {
+      suspend();
+      if (second_was_awaited_) read_result(1);
+    }
+  }
+
+ private:
+  bool second_was_awaited_ = false;  // hidden from the checker, so that it orders nothing
+};
+
 TEST(CompletionModel, TheJoinerSeesEveryResultAndMayReturnAtOnce) {
-  EXPECT_TRUE(holds<two_thieves>(30'000));
+  EXPECT_TRUE(holds<two_thieves>(20'000));
 }
 
 TEST(CompletionModel, AStallWakesAParkedJoiner) { EXPECT_TRUE(holds<stalled_job>(10'000)); }
 
 TEST(CompletionModel, AChildAddedAroundTheLastFinishWakesTheJoiner) {
-  EXPECT_TRUE(holds<late_child>(30'000));
+  EXPECT_TRUE(holds<late_child>(20'000));
+}
+
+TEST(CompletionModel, TheLastFinishPassesOnTheResultOfAChildThatCameAndWent) {
+  EXPECT_TRUE(holds<passing_child>(20'000));
 }
 
 }  // namespace

@@ -70,7 +70,34 @@ class inbox_race final : public scenario {
   std::array<producer, 2> producers_;
 };
 
-TEST(InboxModel, EveryAcceptedNodeArrivesOnceAndInOrder) { EXPECT_TRUE(holds<inbox_race>(30'000)); }
+/// Whoever finds that a node has left the inbox sees what the consumer wrote before taking it.
+class emptied_inbox final : public scenario {
+ public:
+  emptied_inbox() { require(inbox_.push(node_)); }
+
+  void run(unsigned thread) override {
+    if (thread == 0) {
+      const auto ignore = [](const node& /*taken*/) {};
+      stocked_ = true;
+      choose(2) == 0 ? inbox_.take_all(ignore) : inbox_.close(ignore);
+    } else if (thread == 1 && inbox_.empty()) {
+      require(stocked_);
+    }
+  }
+
+ private:
+  struct node {
+    plain<node*> next_in_inbox;
+  };
+
+  detail::inbox<node, atomics> inbox_;
+  node node_;
+  plain<bool> stocked_;
+};
+
+TEST(InboxModel, EveryAcceptedNodeArrivesOnceAndInOrder) { EXPECT_TRUE(holds<inbox_race>(20'000)); }
+
+TEST(InboxModel, ANodeIsShownElsewhereBeforeItLeaves) { EXPECT_TRUE(holds<emptied_inbox>(2'000)); }
 
 }  // namespace
 }  // namespace tine::model

@@ -68,17 +68,21 @@ class older_job_beneath final : public descendant_hunt {
     close();
     fork(false);
     open(&hunters_join);
+    if (choose(2) == 0) {
+      open(&other_join);
+      close();
+    }
     reclaim(fork(true));
     close();
   }
 };
 
 /// The lane's record links to another thread's, which closes when that thread's task waits and is
-/// then reused for the hunter's job.
+/// then reused for the hunter's job or a descendant of it.
 class stale_link final : public descendant_hunt {
  public:
   stale_link() {
-    open(&own_join_, victim_.open(&other_join, {}, 0));
+    open(&own_join_, victim_.open(&other_join, grand_victim_.open(&other_join, {}, 0), 0));
     fork(false);
   }
 
@@ -86,10 +90,12 @@ class stale_link final : public descendant_hunt {
     if (thread == 1) hunt(&hunters_join);
     if (thread != 0) return;
     victim_.close();
-    if (choose(2) == 0) {
+    grand_victim_.close();
+    if (choose(3) == 0) {
       victim_.open(&hunters_join, {}, 0);
     } else {
-      victim_.open(&other_join, grand_victim_.open(&hunters_join, {}, 0), 0);
+      auto& next_victim = choose(2) == 0 ? grand_victim_ : stranger_;
+      victim_.open(&other_join, next_victim.open(&hunters_join, {}, 0), 0);
     }
   }
 
@@ -97,6 +103,7 @@ class stale_link final : public descendant_hunt {
   char own_join_{};
   detail::lineage<atomics> victim_;
   detail::lineage<atomics> grand_victim_;
+  detail::lineage<atomics> stranger_;
 };
 
 TEST(LineageModel, AReusedRecordDoesNotVouchForAnotherJoinsJob) {

@@ -30,7 +30,7 @@ class parker_race final : public scenario {
   std::array<atomic<bool>, threads - 1> flags_;
 };
 
-TEST(ParkerModel, NoUnparkIsLost) { EXPECT_TRUE(holds<parker_race>(30'000)); }
+TEST(ParkerModel, NoUnparkIsLost) { EXPECT_TRUE(holds<parker_race>(20'000)); }
 
 }  // namespace
 }  // namespace tine::model

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <concepts>
 #include <cstddef>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "model/atomics.hpp"
+#include "model/task_queue.hpp"
 #include "scheduler/lineage.hpp"
 #include "scheduler/sleep_protocol.hpp"
 #include "tine/queues/work_deque.hpp"
@@ -34,6 +34,7 @@ class pool {
     detail::lineage<Atomics> ancestry;
     detail::sleeper<Atomics> rest;
     detail::basic_parker<Atomics> spot;
+    atomic<bool> dismissed;
     bool searching = false;
   };
 
@@ -44,10 +45,14 @@ class pool {
 
   lane& operator[](std::size_t thread) { return storage_.at(thread); }
 
+  auto& protocol() { return sleep_; }
+
   // What the sleep protocol looks at.
   [[nodiscard]] std::span<lane* const> lanes() const { return lanes_; }
-  [[nodiscard]] bool has_submissions() const { return submitted_.is_stocked(); }
-  [[nodiscard]] bool has_shelved_jobs() const { return shelved_.is_stocked(); }
+  [[nodiscard]] bool has_submissions() { return submitted_.may_have_tasks(); }
+  [[nodiscard]] bool has_shelved_jobs() const {
+    return shelved_.load(std::memory_order_seq_cst) != nullptr;
+  }
 
   void enter() { sleep_.take_seat(); }
 
@@ -57,12 +62,12 @@ class pool {
   }
 
   void submit(gate& job) {
-    submitted_.put(job);
+    submitted_.push(job);
     sleep_.announce_submission();
   }
 
   void shelve(gate& job) {
-    shelved_.put(job);
+    shelved_.store(&job, std::memory_order_seq_cst);
     sleep_.announce_stealable();
   }
 
@@ -73,6 +78,11 @@ class pool {
     return position;
   }
 
+  /// Forks a job and takes it back if it is still there. That may leave the doorbell disarmed.
+  void fork_in_passing(lane& self, gate& job) {
+    static_cast<void>(self.deque.pop(fork(self, job)));
+  }
+
   /// Opens the steal record of a job that `awaited` joins.
   detail::lineage_link take_job_of(lane& self, const void* awaited, detail::lineage_link parent) {
     const detail::lineage_link link = self.ancestry.open(awaited, parent, self.deque.bottom());
@@ -80,27 +90,27 @@ class pool {
     return link;
   }
 
-  /// A worker's life.
+  /// A worker's life, until it is dismissed.
   void work(lane& self) {
     enter();
-    while (true) {
-      gate* job = submitted_.take();
-      if (job == nullptr && has_shelved_jobs() && !sleep_.is_crowded()) job = shelved_.take();
+    while (!is_dismissed(self)) {
+      gate* job = submitted_.pop();
+      if (job == nullptr && has_shelved_jobs() && !sleep_.is_crowded()) {
+        job = shelved_.exchange(nullptr, std::memory_order_seq_cst);
+      }
       if (job == nullptr) job = steal(self, [this](lane&, auto) { return !sleep_.is_crowded(); });
       set_searching(self, job == nullptr);
       if (job != nullptr) {
         execute(*job);
-      } else if (is_stopping()) {
-        break;
       } else {
-        sleep_.sleep(self.rest, choose(2) == 0, [this] { return is_stopping(); });
+        sleep_.sleep(self.rest, choose(2) == 0, [&] { return is_dismissed(self); });
       }
     }
     set_searching(self, false);
     leave(self);
   }
 
-  /// Runs the descendants of `awaited` until the pool stops.
+  /// Runs the descendants of `awaited` until it is dismissed.
   void help(lane& self, const void* awaited) {
     const auto descends = [awaited](lane& victim, detail::deque_index position) {
       return victim.ancestry.descends_from(awaited, position);
@@ -109,60 +119,28 @@ class pool {
       const auto seen = victim->deque.sight();
       return seen && descends(*victim, seen->position);
     };
-    while (!is_stopping()) {
+    while (!is_dismissed(self)) {
       if (gate* const job = steal(self, descends)) {
         execute(*job);
       } else {
         sleep_.park_joiner(self.rest, awaited, [&] {
-          return is_stopping() || std::ranges::any_of(lanes_, offers_descendant);
+          return is_dismissed(self) || std::ranges::any_of(lanes_, offers_descendant);
         });
       }
     }
   }
 
-  /// Ends every `work`.
-  void stop_workers() {
-    stopping_.store(true, std::memory_order_release);
-    for (lane& each : storage_) each.spot.unpark();
+  /// Ends a `work` as shrinking the pool would, or a `help` as its job's completion would.
+  static void dismiss(lane& thread) {
+    thread.dismissed.store(true, std::memory_order_release);
+    thread.spot.unpark();
   }
 
-  /// Ends the `help` of `joiner`, as its job's completion would.
-  void release(lane& joiner) {
-    stopping_.store(true, std::memory_order_release);
-    joiner.spot.unpark();
+  void dismiss_all() {
+    for (lane& each : storage_) dismiss(each);
   }
 
  private:
-  /// Stands for a queue whose ends are sequentially consistent. It has room for two jobs.
-  class queue {
-   public:
-    void put(gate& job) {
-      for (atomic<gate*>& slot : slots_) {
-        gate* vacant = nullptr;
-        if (slot.compare_exchange_strong(vacant, &job, std::memory_order_seq_cst)) return;
-      }
-      require(false);
-    }
-
-    gate* take() {
-      for (atomic<gate*>& slot : slots_) {
-        gate* job = slot.load(std::memory_order_seq_cst);
-        if (job != nullptr && slot.compare_exchange_strong(job, nullptr, std::memory_order_seq_cst))
-          return job;
-      }
-      return nullptr;
-    }
-
-    [[nodiscard]] bool is_stocked() const {
-      return std::ranges::any_of(slots_, [](const atomic<gate*>& slot) {
-        return slot.load(std::memory_order_seq_cst) != nullptr;
-      });
-    }
-
-   private:
-    std::array<atomic<gate*>, 2> slots_;
-  };
-
   static void execute(gate& job) {
     job.arrive();
     job.pass();
@@ -188,13 +166,14 @@ class pool {
     }
   }
 
-  [[nodiscard]] bool is_stopping() const { return stopping_.load(std::memory_order_acquire); }
+  static bool is_dismissed(const lane& self) {
+    return self.dismissed.load(std::memory_order_acquire);
+  }
 
   std::vector<lane> storage_;
   std::vector<lane*> lanes_;
-  queue submitted_;
-  queue shelved_;
-  atomic<bool> stopping_;
+  task_queue submitted_;
+  atomic<gate*> shelved_;
   detail::sleep_protocol<pool, Atomics> sleep_;
 };
 

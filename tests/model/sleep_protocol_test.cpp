@@ -13,12 +13,6 @@
 namespace tine::model {
 namespace {
 
-/// Forks a job and takes it back if it is still there. That may leave the doorbell disarmed.
-template <class Atomics>
-void fork_in_passing(pool<Atomics>& host, unsigned thread, gate& job) {
-  static_cast<void>(host[thread].deque.pop(host.fork(host[thread], job)));
-}
-
 /// A visitor forks one job for each worker, and all of them must run at once.
 template <class Atomics>
 class forks_for_workers final : public scenario {
@@ -30,10 +24,11 @@ class forks_for_workers final : public scenario {
     if (thread < workers_) pool_.work(pool_[thread]);
     if (thread != workers_) return;
     pool_.enter();
-    if (choose(4) != 0) fork_in_passing(pool_, thread, trifle_);
+    if (choose(4) != 0) pool_.fork_in_passing(pool_[thread], trifle_);
     for (unsigned i = 0; i < workers_; ++i) pool_.fork(pool_[thread], job_);
+    if (choose(2) == 0) pool_.take_job_of(pool_[thread], this, {});  // arms its own bell
     job_.pass();
-    pool_.stop_workers();
+    pool_.dismiss_all();
   }
 
  private:
@@ -55,7 +50,7 @@ class submissions_for_workers final : public scenario {
     if (choose(2) == 0) pool_.enter();
     pool_.submit(job_);
     job_.pass();
-    pool_.stop_workers();
+    pool_.dismiss_all();
   }
 
  private:
@@ -83,15 +78,14 @@ class freed_seat final : public scenario {
  private:
   void produce(unsigned thread) {
     pool_.enter();
-    if (choose(2) == 0) fork_in_passing(pool_, thread, trifle_);
+    if (choose(2) == 0) pool_.fork_in_passing(pool_[thread], trifle_);
     if (choose(4) == 0) {
       pool_.shelve(job_);
     } else {
       pool_.fork(pool_[thread], job_);
     }
     job_.pass();
-    pool_.stop_workers();
-    pool_.release(pool_[2]);
+    pool_.dismiss_all();
   }
 
   seat_freed_by how_;
@@ -121,14 +115,13 @@ class descendant_for_joiner final : public scenario {
   static constexpr unsigned thief = 2;
 
   void produce(typename pool<Atomics>::lane& self) {
-    if (choose(2) == 0) fork_in_passing(pool_, thief, unrelated_);
+    if (choose(2) == 0) pool_.fork_in_passing(self, unrelated_);
     const detail::lineage_link link = pool_.take_job_of(self, &joins_[joiner], {});
     if (choose(4) == 0) pool_.take_job_of(self, &joins_[thief], link);
-    if (choose(4) != 0) fork_in_passing(pool_, thief, trifle_);
+    if (choose(4) != 0) pool_.fork_in_passing(self, trifle_);
     pool_.fork(self, job_);
     job_.pass();
-    pool_.release(pool_[joiner]);
-    pool_.release(pool_[bystander]);
+    pool_.dismiss_all();
   }
 
   pool<Atomics> pool_{3, 3};
@@ -142,7 +135,7 @@ template <class Atomics>
 class SleepModel : public testing::Test {
  protected:
   /// Without a heavy fence the doorbells never change, which leaves less to explore.
-  static constexpr unsigned executions = std::is_same_v<Atomics, atomics> ? 25'000 : 5'000;
+  static constexpr unsigned executions = std::is_same_v<Atomics, atomics> ? 15'000 : 3'000;
 };
 
 using fence_modes = testing::Types<basic_atomics<true>, basic_atomics<false>>;

@@ -18,7 +18,7 @@ using detail::wake_reason;
 /// of its own, and the winner hands over a value after unlocking.
 class claim_race final : public scenario {
  public:
-  claim_race() { waiter_.emplace(spot_); }
+  claim_race() { waiter_.emplace(thread_); }
 
   void run(unsigned thread) override {
     if (thread == 0) {
@@ -54,14 +54,14 @@ class claim_race final : public scenario {
     waiter_->resume();
   }
 
-  parker spot_;
+  waiting_thread thread_;
   std::optional<waiter> waiter_;
   std::array<source, threads - 1> sources_;
   plain<wake_reason> handed_over_;
 };
 
 TEST(WaitClaimModel, OneOfThreeEndsTheWaitAndHandsOverItsValue) {
-  EXPECT_TRUE(holds<claim_race>(30'000));
+  EXPECT_TRUE(holds<claim_race>(20'000));
 }
 
 }  // namespace

@@ -3,8 +3,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
+#include <type_traits>
 #include <vector>
 
 #include "model/atomics.hpp"
@@ -14,9 +17,36 @@ namespace {
 
 struct deque_plan {
   detail::deque_index capacity;
-  std::string_view owner;  // '+' pushes the next item, and '-' pops the newest
+  std::string_view owner;  // '+' pushes; '-' pops as a join does, and '=' as a group does
   unsigned thieves;
   unsigned attempts;  // by each thief
+};
+
+enum class stage { unused, pushed, taken };
+
+struct item {
+  plain<stage> progress;
+  std::array<plain<bool>, scenario::threads> sighted_by;
+  std::optional<unsigned> thief;  // hidden from the checker, so that it orders nothing
+};
+
+/// Relacy's loads never see a later store, as a thief's could if the owner reused its slot too
+/// early. So this checks that the sighting of a stolen item happens before its slot is overwritten.
+class slot : public atomic<item*> {
+ public:
+  void store(item* next, order how, call_site site = call_site::current()) {
+    if (held_ != nullptr && held_->thief) require(held_->sighted_by.at(*held_->thief));
+    held_ = next;
+    atomic::store(next, how, site);
+  }
+
+ private:
+  item* held_ = nullptr;
+};
+
+struct atomics_with_slots {
+  template <class T>
+  using atomic = std::conditional_t<std::is_same_v<T, item*>, slot, model::atomic<T>>;
 };
 
 /// Every item is taken exactly once, by a thread that sees what was written before its push.
@@ -31,32 +61,31 @@ class deque_race final : public scenario {
     if (thread == 0) {
       own();
     } else if (thread <= plan_.thieves) {
-      steal();
+      steal(thread);
     }
   }
 
   void verify() override {
     while (!deque_.empty()) pop();
-    for (const item& each : items_) require(each == stage::taken);
+    for (const item& each : items_) require(each.progress == stage::taken);
   }
 
  private:
-  enum class stage { unused, pushed, taken };
-  using item = plain<stage>;
-
   static void take(item* taken) {
-    require(taken != nullptr && *taken == stage::pushed);
-    *taken = stage::taken;
+    require(taken != nullptr && taken->progress == stage::pushed);
+    taken->progress = stage::taken;
   }
 
   void own() {
     auto next = items_.begin();
     for (const char action : plan_.owner) {
       if (action == '+') {
-        *next = stage::pushed;
+        next->progress = stage::pushed;
         deque_.push(deque_.reserve(), &*next++);
-      } else {
+      } else if (action == '-') {
         pop();
+      } else {
+        pop_newest();
       }
     }
   }
@@ -67,20 +96,31 @@ class deque_race final : public scenario {
     if (deque_.pop(position)) take(newest);
   }
 
-  void steal() {
+  void pop_newest() {
+    if (choose(2) == 0 && !deque_.may_have_items()) return;
+    const detail::deque_index position = deque_.bottom() - 1;
+    item* const newest = deque_.peek(position);
+    if (deque_.pop_newest(position)) take(newest);
+  }
+
+  void steal(unsigned thread) {
     for (unsigned i = 0; i < plan_.attempts; ++i) {
       const auto seen = deque_.sight();
-      if (seen && deque_.steal(*seen)) take(seen->item);
+      if (!seen) continue;
+      if (seen->item != nullptr && !seen->item->thief) seen->item->sighted_by.at(thread) = true;
+      if (!deque_.steal(*seen)) continue;
+      take(seen->item);
+      seen->item->thief = thread;
     }
   }
 
   deque_plan plan_;
-  detail::work_deque<item*, atomics> deque_;
+  detail::work_deque<item*, atomics_with_slots> deque_;
   std::vector<item> items_;
 };
 
 testing::AssertionResult takes_each_item_once(deque_plan plan) {
-  return holds<deque_race>(30'000, plan);
+  return holds<deque_race>(12'000, plan);
 }
 
 TEST(DequeModel, TheLastItemGoesToTheOwnerOrToOneThief) {
@@ -100,6 +140,11 @@ TEST(DequeModel, GrowingUnderThievesLosesNothing) {
 TEST(DequeModel, ASlowThiefTakesNothingFromASlotThatWasReused) {
   EXPECT_TRUE(
       takes_each_item_once({.capacity = 2, .owner = "+-++-+-+-+", .thieves = 2, .attempts = 4}));
+}
+
+TEST(DequeModel, PoppingPastTheOldestItemTakesNothing) {
+  EXPECT_TRUE(
+      takes_each_item_once({.capacity = 2, .owner = "++===+==", .thieves = 2, .attempts = 2}));
 }
 
 }  // namespace
