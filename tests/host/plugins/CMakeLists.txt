@@ -1,7 +1,7 @@
 # A program that knows nothing of tine loads plug-ins that use it. Each has its own copy of a static
 # tine, or shares a shared one.
 
-include_directories(${PROJECT_SOURCE_DIR}/tests)
+include_directories(${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/tests)
 
 add_library(plugin_code OBJECT plugin.cpp)
 tine_set_compile_options(plugin_code)

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "host/child.hpp"
+#include "platform/sanitizers.hpp"
 #include "plugin.hpp"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): one thread loads, and one exits
@@ -102,6 +103,9 @@ TEST(APlugIn, takes_little_static_thread_local_storage) {
 
 // RTLD_GLOBAL is how the libraries that a program is linked to are loaded.
 TEST(TwoLibraries, with_hidden_visibility_share_one_runtime) {
+  if (TINE_ASAN != 0 && !tine_is_shared) {
+    GTEST_SKIP() << "AddressSanitizer refuses any static library that is linked in twice";
+  }
   until_exit([] {
     const plugin_functions& first = functions_of(load(FIRST_PLUGIN, RTLD_GLOBAL));
     const plugin_functions& second = functions_of(load(SECOND_PLUGIN, RTLD_GLOBAL));
