@@ -100,7 +100,10 @@ int tine_submit(tine_pool* pool, tine_task_function function, void* argument,
   return result_of_calling([&] {
     if (future != nullptr) *future = nullptr;
     const auto work = as_c_task(not_null(function, "function"), argument);
-    if (future == nullptr) return pool_or_current(pool).post(work);
+    if (future == nullptr) {
+      pool_or_current(pool).post(work);
+      return;
+    }
     auto made = std::make_unique<tine_future>();  // first, so that a failure means no task
     made->pending = pool_or_current(pool).submit(work);
     *future = made.release();

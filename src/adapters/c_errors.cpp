@@ -33,7 +33,7 @@ void free_last_message(void* /*unused*/) noexcept {
 
 int fail_with(int code, const char* message) noexcept {
   static constinit exit_hook cleaner(free_last_message);
-  char* const copy = cleaner.request(&last_message) ? strdup(message) : nullptr;
+  char* const copy = cleaner.request(&last_code) ? strdup(message) : nullptr;
   std::free(std::exchange(last_message, copy));
   last_code = code;
   return code;

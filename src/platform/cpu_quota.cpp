@@ -55,7 +55,8 @@ std::string unescape_path(std::string_view escaped) {
   std::string path(cut(escaped, '\\'));
   while (escaped.size() >= 3) {
     unsigned char code = 0;
-    std::from_chars(escaped.data(), escaped.data() + 3, code, 8);
+    const std::string_view octal = escaped.substr(0, 3);
+    std::from_chars(octal.data(), octal.data() + octal.size(), code, 8);
     escaped.remove_prefix(3);
     path.append(1, static_cast<char>(code)).append(cut(escaped, '\\'));
   }

@@ -34,7 +34,7 @@ inline int exceptions_in_flight() noexcept { return static_cast<int>(live_except
 class own_state : pinned {
  public:
   own_state() noexcept {
-    live_exceptions() = {};
+    live_exceptions() = {};  // NOLINT(bugprone-throw-keyword-missing): it is no exception
     if (borrowed_ != nullptr) borrowed_->set_aside();
   }
 

@@ -25,13 +25,8 @@ class per_process : pinned {
   /// Calls `make` for it if there is none. If that throws, there still is none.
   template <std::invocable Make>
   T& get(Make make) {
-    if (T* const found = find()) [[likely]]
-      return *found;
-    const std::scoped_lock held(making_);
-    if (T* const found = find()) return *found;
-    auto* const made = new entry{make(), newest_.load(std::memory_order_relaxed), {}};
-    newest_.store(made, std::memory_order_release);
-    return made->object;
+    T* const found = find();
+    return found != nullptr ? *found : make_once(make);
   }
 
   /// Whether `object` is the one of this process or of an ancestor.
@@ -47,6 +42,15 @@ class per_process : pinned {
     const entry* older;
     process_stamp origin;
   };
+
+  template <std::invocable Make>
+  [[gnu::noinline, gnu::cold]] T& make_once(Make make) {
+    const std::scoped_lock held(making_);
+    if (T* const found = find()) return *found;
+    auto* const made = new entry{make(), newest_.load(std::memory_order_relaxed), {}};
+    newest_.store(made, std::memory_order_release);
+    return made->object;
+  }
 
   std::atomic<entry*> newest_{nullptr};
   process_lock making_;

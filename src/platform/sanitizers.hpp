@@ -7,6 +7,7 @@
 #define TINE_HAS_FEATURE(name) 0
 #endif
 
+// NOLINTBEGIN(modernize-macro-to-enum): `#if` needs them
 #if defined(__SANITIZE_ADDRESS__) || TINE_HAS_FEATURE(address_sanitizer)
 #define TINE_ASAN 1
 #else
@@ -18,3 +19,4 @@
 #else
 #define TINE_TSAN 0
 #endif
+// NOLINTEND(modernize-macro-to-enum)

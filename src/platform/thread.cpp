@@ -24,7 +24,7 @@ void* thread_main(void* argument) noexcept {
   const std::unique_ptr<launch> own(static_cast<launch*>(argument));
   pthread_setname_np(pthread_self(), own->name.c_str());
   std::optional<signal_override> chosen;
-  if (own->signals) chosen.emplace(*own->signals);
+  if (const auto& signals = own->signals) chosen.emplace(*signals);
   own->body();
   return nullptr;
 }

@@ -88,7 +88,10 @@ const std::string& pool::name() const noexcept { return core_->options.name; }
 std::size_t pool::size() const noexcept { return core_->workers.size(); }
 
 void pool::resize(worker_count workers) {
-  if (core_->origin.is_inherited()) return detail::successor_of(*this).resize(workers);
+  if (core_->origin.is_inherited()) {
+    detail::successor_of(*this).resize(workers);
+    return;
+  }
   const std::size_t wanted = detail::resolve(workers);
   const detail::autosizer& sizer = core_->sizer;
   if (sizer.is_on()) detail::validate_size(wanted, sizer.fewest(), sizer.most());
@@ -96,7 +99,10 @@ void pool::resize(worker_count workers) {
 }
 
 void pool::wait_idle() {
-  if (core_->origin.is_inherited()) return detail::successor_of(*this).wait_idle();
+  if (core_->origin.is_inherited()) {
+    detail::successor_of(*this).wait_idle();
+    return;
+  }
   refuse_from_inside(*core_, "wait_idle");
   core_->wait_idle();
 }

@@ -78,9 +78,10 @@ bool blocking_crew::hand_over(call& pending) {
   waiter self(wait_options{.what = "a blocking call"});
   pending.caller = &self;
   if (const auto& chosen = participant::current().host.signals) pending.signals = &*chosen;
-  if (!enqueue(pending)) return false;
-  if (self.wait() == wake_reason::cancelled) withdraw_or_await(pending);
-  return true;
+  const bool is_queued = enqueue(pending);
+  if (is_queued && self.wait() == wake_reason::cancelled) withdraw_or_await(pending);
+  // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): nobody reads `caller` any more
+  return is_queued;
 }
 
 bool blocking_crew::enqueue(call& pending) {
