@@ -26,7 +26,7 @@ void require_throw(node& self, Action action) {
 
 /// If the second operand throws, it is the group's destructor that cancels.
 template <std::invocable Child>
-value cancel_group_of(node& self, Child child) {
+value cancel_group_of(node& self, const Child& child) {
   task_group group;
   group.run(child);
   const value result = run(self.operand(1));

@@ -18,7 +18,7 @@ struct pause_around {
 
 #define TINE_PAUSING(operation) (static_cast<void>(::tine::test::pause_around()), operation)
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __atomic_load(...) TINE_PAUSING(__atomic_load(__VA_ARGS__))
 #define __atomic_load_n(...) TINE_PAUSING(__atomic_load_n(__VA_ARGS__))
 #define __atomic_store(...) TINE_PAUSING(__atomic_store(__VA_ARGS__))
@@ -31,4 +31,4 @@ struct pause_around {
 #define __atomic_fetch_sub(...) TINE_PAUSING(__atomic_fetch_sub(__VA_ARGS__))
 #define __atomic_fetch_and(...) TINE_PAUSING(__atomic_fetch_and(__VA_ARGS__))
 #define __atomic_fetch_or(...) TINE_PAUSING(__atomic_fetch_or(__VA_ARGS__))
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
