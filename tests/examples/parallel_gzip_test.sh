@@ -25,8 +25,9 @@ it_compresses_an_empty_file() {
 it_restores_files_that_end_around_the_edge_of_a_block() {
   seq 100000 >numbers
   for size in 1 32768 131071 131072 131073 262144; do
-    head -c "$size" numbers >"$size"
-    expect_round_trip "$size"
+    head -c "$size" numbers >part
+    expect_round_trip part
+    rm part.gz
   done
 }
 

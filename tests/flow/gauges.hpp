@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstdint>
@@ -32,7 +33,7 @@ class gauge {
 [[nodiscard, gnu::noinline]] inline long stack_depth() {
   const auto frame = std::bit_cast<std::intptr_t>(__builtin_frame_address(0));
   thread_local std::intptr_t highest = 0;
-  if (frame > highest) highest = frame;
+  highest = std::max(highest, frame);
   return highest - frame;
 }
 

@@ -235,7 +235,7 @@ TEST_P(Graphs, refuse_to_be_run_or_changed_while_running) {
   node self;
   const auto misuse = [&] {
     const auto refusal = [](const std::function<void()>& call) {
-      return thrown_message<std::logic_error>(call);
+      return thrown_message<std::logic_error>(std::cref(call));
     };
     EXPECT_THAT(refusal([&] { graph.run(); }),
                 HasSubstr("cannot run a task_graph while it is running"));
@@ -273,7 +273,7 @@ TEST(GraphHandles, follow_a_moved_graph_and_are_refused_by_any_other) {
 
   const node stale = task_graph().add("stale", do_nothing);
   const auto refusal = [](const std::function<void()>& call) {
-    return thrown_message<std::invalid_argument>(call);
+    return thrown_message<std::invalid_argument>(std::cref(call));
   };
   EXPECT_THAT(refusal([&] { graph.precede(own, stale); }), HasSubstr("another task_graph"));
   EXPECT_THAT(refusal([&] { graph.add("", do_nothing, {own, stale}); }), HasSubstr("another"));
