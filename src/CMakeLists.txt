@@ -119,6 +119,14 @@ set_target_properties(tine PROPERTIES
   # The fork path is inline, so any minor release may change the binary interface.
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
+if(TINE_LINT_TOGETHER)
+  # Clang's static analyzer looks inside included sources only if their includer is named like this.
+  get_target_property(sources tine SOURCES)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource)
+  set_target_properties(tine PROPERTIES UNITY_BUILD_MODE GROUP)
+  configure_file(.clang-tidy .clang-tidy COPYONLY)
+endif()
+
 get_target_property(type tine TYPE)
 if(type STREQUAL "SHARED_LIBRARY")
   # Hidden visibility does not cover the standard library's templates.

@@ -1,23 +1,30 @@
 add_library(tine_test_main OBJECT main.cpp)
 tine_set_compile_options(tine_test_main)
+target_compile_options(tine_test_main PRIVATE -O0)
 target_include_directories(tine_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(tine_test_main PUBLIC tine::tine GTest::gmock)
+target_precompile_headers(tine_test_main PRIVATE <gmock/gmock.h> <tine/tine.hpp>)
 
-# tine_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [NO_UNITY])
+# tine_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [OPTIMISED] [LINT_ALONE])
 #
 # Builds the GoogleTest program <name>, with tests/ and src/ on its include path, and registers it
 # with CTest. All its cases share one process; main.cpp gives each a time limit.
 #
-# CI compiles and lints a program's sources as ONE translation unit, which is several times
-# cheaper. So file-local names, even in an unnamed namespace, must be unique within the program.
-# NO_UNITY is for sources that cannot be combined, such as those that include Relacy's macros.
+# Compiling is most of CI's time. So only the library has the build type's optimisation, and an
+# OPTIMISED program, where there is no sanitizer. And clang-tidy gets the sources of all programs in
+# one file, so names must be unique among them, even in an unnamed namespace. LINT_ALONE is for a
+# program that cannot be combined, such as one that replaces operator new.
 function(tine_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "NO_UNITY" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "OPTIMISED;LINT_ALONE" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${arg_SOURCES})
   tine_set_compile_options(${name})
   target_link_libraries(${name} PRIVATE tine_test_main ${arg_LIBRARIES})
-  if(arg_NO_UNITY)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD OFF)
+  if(NOT arg_OPTIMISED OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+    target_compile_options(${name} PRIVATE -O0)
+    target_precompile_headers(${name} REUSE_FROM tine_test_main)
+  endif()
+  if(NOT arg_LINT_ALONE)
+    set_property(GLOBAL APPEND PROPERTY TINE_LINTED_TOGETHER ${name})
   endif()
 
   add_test(NAME ${name} COMMAND ${name})
@@ -30,28 +37,34 @@ configure_file(.clang-tidy .clang-tidy COPYONLY)
 if(TINE_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
-add_subdirectory(package)
 
-# One folder to a line.
-add_subdirectory(c_interface)
-add_subdirectory(host)
-add_subdirectory(cancellation)
-add_subdirectory(futures)
-add_subdirectory(suspension)
-add_subdirectory(asio)
-add_subdirectory(metrics)
-add_subdirectory(model)
 add_subdirectory(algorithms)
-add_subdirectory(flow)
-add_subdirectory(sequences)
-add_subdirectory(compile_errors)
-add_subdirectory(fork_join)
-add_subdirectory(service)
+add_subdirectory(asio)
+add_subdirectory(c_interface)
+add_subdirectory(cancellation)
 add_subdirectory(channels)
-add_subdirectory(synchronisation)
-add_subdirectory(profiling)
-add_subdirectory(pool_features)
-add_subdirectory(stress)
-add_subdirectory(user_races)
+add_subdirectory(compile_errors)
 add_subdirectory(docs)
 add_subdirectory(faults)
+add_subdirectory(flow)
+add_subdirectory(fork_join)
+add_subdirectory(futures)
+add_subdirectory(host)
+add_subdirectory(metrics)
+add_subdirectory(model)
+add_subdirectory(package)
+add_subdirectory(pool_features)
+add_subdirectory(profiling)
+add_subdirectory(sequences)
+add_subdirectory(service)
+add_subdirectory(stress)
+add_subdirectory(suspension)
+add_subdirectory(synchronisation)
+add_subdirectory(user_races)
+
+add_test(NAME layers
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+
+if(TINE_LINT_TOGETHER)
+  include(lint_together.cmake)
+endif()

@@ -28,7 +28,7 @@ bool is_working_in(const scheduler& host) noexcept {
 }  // namespace
 
 // Not inlined, so that the mark is below the frame that holds this object.
-[[gnu::noinline, gnu::flatten]] group_core::group_core(scheduler* host)
+[[gnu::noinline]] group_core::group_core(scheduler* host)
     : group_core(host != nullptr ? *host : current_scheduler(),
                  reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0))) {}
 

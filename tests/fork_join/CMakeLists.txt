@@ -1,6 +1,9 @@
-tine_add_test(fork_join_test SOURCES
+tine_add_test(fork_join_test OPTIMISED SOURCES
   helping_test.cpp
   join_test.cpp
   task_group_test.cpp)
 
-tine_add_test(allocation_test SOURCES allocation_test.cpp)
+# ThreadSanitizer's own operator new cannot be replaced.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+  tine_add_test(allocation_test LINT_ALONE SOURCES allocation_test.cpp)
+endif()

@@ -156,11 +156,11 @@ TEST_P(chain_test, of_nested_gets_runs) {
 }
 
 TEST_P(chain_test, of_tasks_that_get_their_predecessors_runs_or_is_cancelled) {
-  const auto add_one = [](future<int> previous) { return previous.get() + 1; };
+  const auto get_and_add_one = [](future<int> previous) { return previous.get() + 1; };
   for (const bool cancel : {false, true}) {
     promise<int> source;
     future<int> chain = source.get_future();
-    for (int i = 0; i < chain_length; ++i) chain = pool().submit(add_one, std::move(chain));
+    for (int i = 0; i < chain_length; ++i) chain = pool().submit(get_and_add_one, std::move(chain));
     if (cancel) {
       on_worker([] {});  // tasks start in order
       chain.cancel();

@@ -3,7 +3,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   return()
 endif()
 
-tine_add_test(model_test
+tine_add_test(model_test OPTIMISED LINT_ALONE
   SOURCES
     checker.cpp
     completion_test.cpp

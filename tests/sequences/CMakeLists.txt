@@ -15,7 +15,7 @@ tine_add_test(sequences_test
 
 # ThreadSanitizer's own operator new cannot be replaced.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
-  tine_add_test(scratch_memory_test SOURCES scratch_memory_test.cpp)
+  tine_add_test(scratch_memory_test LINT_ALONE SOURCES scratch_memory_test.cpp)
 endif()
 
 # Clang 19 blames its caller for a deprecated call inside libstdc++ 12's stable algorithms.

@@ -37,11 +37,6 @@ static_assert(!std::is_copy_constructible_v<pool> && !std::is_move_constructible
 static_assert(std::is_base_of_v<error, rejected> && std::is_base_of_v<error, cancelled> &&
               std::is_base_of_v<std::runtime_error, error>);
 
-/// Returns once another thread's `shutdown` has begun.
-void wait_until_closed(tine::pool& pool) {
-  while (thrown_message<rejected>([&] { pool.post([] {}); }).empty()) std::this_thread::yield();
-}
-
 bool has_exited(pid_t thread) {
   return !std::filesystem::exists("/proc/self/task/" + std::to_string(thread));
 }

@@ -48,6 +48,18 @@ inline void hold_until_cancelled() {
   }
 }
 
+/// Returns once another thread has begun to shut `host` down.
+inline void wait_until_closed(tine::pool& host) {
+  try {
+    while (true) {
+      host.post([] {});
+      std::this_thread::yield();
+    }
+  } catch (const tine::rejected&) {
+    return;
+  }
+}
+
 /// Keeps `count` workers of a pool busy, from the end of its constructor to its destructor.
 class busy_workers {
  public:

@@ -367,15 +367,6 @@ TEST_P(waiting_task, tasks_that_poll_on_every_worker_do_not_starve_tasks_branche
   }
 }
 
-/// Returns once another thread has begun to shut `host` down.
-void wait_until_closed(pool& host) {
-  try {
-    while (true) host.submit([] {}).get();
-  } catch (const rejected&) {
-    return;
-  }
-}
-
 TEST_P(waiting_task, shutdown_waits_for_suspended_tasks_and_for_what_they_go_on_to_do) {
   std::vector<gate> gates(50);
   std::atomic<int> total = 0;
