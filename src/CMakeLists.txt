@@ -16,6 +16,7 @@ add_library(tine
   platform/borrowed_state.cpp
   platform/cpu.cpp
   platform/cpu_quota.cpp
+  platform/first_failure.cpp
   platform/fp_mode.cpp
   platform/os_atomics.cpp
   platform/pooled.cpp
@@ -32,7 +33,6 @@ add_library(tine
   scheduler/context.cpp
   scheduler/crew.cpp
   scheduler/fiber.cpp
-  scheduler/first_failure.cpp
   scheduler/group_core.cpp
   scheduler/helping.cpp
   scheduler/local_values.cpp

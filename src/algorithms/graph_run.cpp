@@ -7,7 +7,7 @@
 #include "algorithms/graph_state.hpp"
 #include "tine/algorithms/flow.hpp"
 #include "tine/error.hpp"
-#include "tine/scheduler/first_failure.hpp"
+#include "tine/platform/first_failure.hpp"
 #include "tine/waiting/this_task.hpp"
 
 namespace tine::detail {

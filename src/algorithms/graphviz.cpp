@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "algorithms/graph_state.hpp"
-#include "service/utf8.hpp"
+#include "platform/utf8.hpp"
 #include "tine/algorithms/task_graph.hpp"
 
 namespace tine {

@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "service/utf8.hpp"
+#include "platform/utf8.hpp"
 
 namespace tine::detail {
 namespace {

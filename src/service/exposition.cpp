@@ -5,7 +5,7 @@
 #include <chrono>
 #include <cstddef>
 
-#include "service/utf8.hpp"
+#include "platform/utf8.hpp"
 
 namespace tine::detail {
 namespace {

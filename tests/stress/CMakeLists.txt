@@ -6,7 +6,6 @@ list(TRANSFORM sources PREPEND ${source_folder}/ REGEX "^[^/$]")
 add_library(tine_pausing STATIC ${sources})
 tine_set_compile_options(tine_pausing)
 target_compile_definitions(tine_pausing PRIVATE $<TARGET_PROPERTY:tine,COMPILE_DEFINITIONS>)
-target_compile_options(tine_pausing PRIVATE -w)  # warnings are checked in the library itself
 target_compile_options(tine_pausing PUBLIC
   "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/pausing_atomics.hpp"
   $<$<CONFIG:Release>:-O1>)  # which compiles in half the time

@@ -4,10 +4,10 @@
 #include <optional>
 
 #include "tine/export.hpp"
+#include "tine/platform/first_failure.hpp"
 #include "tine/platform/pinned.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
 #include "tine/scheduler/context.hpp"
-#include "tine/scheduler/first_failure.hpp"
 #include "tine/scheduler/lane.hpp"
 #include "tine/scheduler/visit.hpp"
 

@@ -4,12 +4,12 @@
 #include <cstdint>
 
 #include "tine/export.hpp"
+#include "tine/platform/first_failure.hpp"
 #include "tine/platform/pinned.hpp"
 #include "tine/queues/work_deque.hpp"
 #include "tine/scheduler/cancel_scope.hpp"
 #include "tine/scheduler/completion.hpp"
 #include "tine/scheduler/context.hpp"
-#include "tine/scheduler/first_failure.hpp"
 #include "tine/scheduler/job.hpp"
 #include "tine/scheduler/lane.hpp"
 #include "tine/scheduler/shelf.hpp"

@@ -1,4 +1,4 @@
-#include "tine/scheduler/first_failure.hpp"
+#include "tine/platform/first_failure.hpp"
 
 #include <mutex>
 #include <utility>
