@@ -32,36 +32,37 @@ static_assert(partitions<std::vector<char>> && !partitions<std::vector<bool>>);
 bool is_even(int key) { return key % 2 == 0; }
 int key_of(item element) { return element.key; }
 
-void require_standard_filters(const items& input, tine::grain limit) {
+void expect_standard_filters(const items& input, tine::grain limit) {
   items expected = input;
   const auto count =
       std::ranges::stable_partition(expected, is_even, key_of).begin() - expected.begin();
   const items accepted(expected.begin(), expected.begin() + count);
 
   items out(accepted.size());
-  require(tine::parallel_copy_if(input, out.begin(), is_even, key_of, limit) == out.end(),
-          "the end of the copies");
-  require(out == accepted, "the standard copy_if");
-  require(tine::parallel_filter(input, is_even, key_of, limit) == accepted, "the same as a vector");
+  EXPECT_TRUE(tine::parallel_copy_if(input, out.begin(), is_even, key_of, limit) == out.end())
+      << "the end of the copies";
+  EXPECT_TRUE(out == accepted) << "the standard copy_if";
+  EXPECT_TRUE(tine::parallel_filter(input, is_even, key_of, limit) == accepted)
+      << "the same as a vector";
 
   auto elements = converted<unique_item>(input);
   const auto rest = tine::parallel_stable_partition(elements, is_even, key_of, limit);
-  require(rest.begin() == elements.begin() + count && rest.end() == elements.end(),
-          "the second part");
-  require(converted<item>(elements) == expected, "the standard stable_partition");
+  EXPECT_TRUE(rest.begin() == elements.begin() + count && rest.end() == elements.end())
+      << "the second part";
+  EXPECT_TRUE(converted<item>(elements) == expected) << "the standard stable_partition";
 }
 
-TEST_P(Filters, agree_with_the_standard_ones) {
-  for_random_inputs(pool(), 40, require_standard_filters);
-}
+TEST_P(Filters, agree_with_the_standard_ones) { for_any_items(pool(), expect_standard_filters); }
 
 TEST(FiltersOfAnyLength, agree_around_each_size_of_word_and_block) {
   for (const int size : sizes_around({1, 256, 4'096, 128 * 65})) {
-    EXPECT_NO_THROW(require_standard_filters(make_items(shape::random, size, 1), {})) << size;
+    SCOPED_TRACE(size);
+    expect_standard_filters(make_items(shape::random, size, 1), {});
   }
   for (const int block : sizes_around({64, 128})) {
     const items input = make_items(shape::random, 3 * block - 1, 1);
-    EXPECT_NO_THROW(require_standard_filters(input, tine::grain{block})) << block;
+    SCOPED_TRACE(block);
+    expect_standard_filters(input, tine::grain{block});
   }
 }
 

@@ -51,16 +51,16 @@ std::uint64_t compose(std::uint64_t f, std::uint64_t g) {
   return (f >> 32) * (g >> 32) << 32 | (((g >> 32) * f + g) & 0xffffffff);
 }
 
-void require_standard_scans(const items& input, tine::grain limit) {
+void expect_standard_scans(const items& input, tine::grain limit) {
   std::vector<std::uint64_t> in;
   for (const item it : input)
     in.push_back(static_cast<std::uint64_t>((2L * it.origin + 3) << 32 | it.key));
   constexpr std::uint64_t initial = 0x500000007;
   const auto check = [&](const auto& expected, auto scan) {
     std::vector<std::uint64_t> out(in.size());
-    require(scan(in, out.begin()) == out.end() && out == expected, "the standard scan");
+    EXPECT_TRUE(scan(in, out.begin()) == out.end() && out == expected) << "the standard scan";
     out = in;
-    require(scan(out, out.begin()) == out.end() && out == expected, "the same in place");
+    EXPECT_TRUE(scan(out, out.begin()) == out.end() && out == expected) << "the same in place";
   };
   std::vector<std::uint64_t> expected(in.size());
   std::inclusive_scan(in.begin(), in.end(), expected.begin(), compose);
@@ -76,21 +76,20 @@ void require_standard_scans(const items& input, tine::grain limit) {
   });
 }
 
-TEST_P(Scans, agree_with_the_standard_ones) {
-  for_random_inputs(pool(), 40, require_standard_scans);
-}
+TEST_P(Scans, agree_with_the_standard_ones) { for_any_items(pool(), expect_standard_scans); }
 
 TEST(ScansOfAnyLength, agree_around_each_change_of_block_size) {
   for (const int size : sizes_around({1, 257, 513, 128 * 257})) {
-    EXPECT_NO_THROW(require_standard_scans(make_items(shape::random, size, 1), {})) << size;
+    SCOPED_TRACE(size);
+    expect_standard_scans(make_items(shape::random, size, 1), {});
   }
 }
 
 TEST(ScansOfAnyLength, agree_around_the_end_of_a_window) {
   tine::pool(2).run([] {
     for (const int size : sizes_around({2 * 128, 4 * 128 + 1})) {
-      EXPECT_NO_THROW(require_standard_scans(make_items(shape::random, size, 1), tine::grain{1}))
-          << size;
+      SCOPED_TRACE(size);
+      expect_standard_scans(make_items(shape::random, size, 1), tine::grain{1});
     }
   });
 }

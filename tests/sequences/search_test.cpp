@@ -35,29 +35,23 @@ std::int64_t first_below(std::int64_t size, const offset_test& test, tine::grain
 }
 
 TEST_P(Searches, agree_with_the_standard_ones) {
-  for_random_inputs(pool(), 40, [](const items& in, tine::grain limit) {
+  for_any_items(pool(), [](const items& in, tine::grain limit) {
     for (const int divisor : {1, 3, 100}) {
       const auto test = [divisor](int key) { return key % divisor == divisor - 1; };
       constexpr auto key = &item::key;
-      require(parallel_find_if(in, test, key, limit) == std::ranges::find_if(in, test, key),
-              "find_if");
-      require(parallel_any_of(in, test, key, limit) == std::ranges::any_of(in, test, key),
-              "any_of");
-      require(parallel_all_of(in, test, key, limit) == std::ranges::all_of(in, test, key),
-              "all_of");
-      require(parallel_none_of(in, test, key, limit) == std::ranges::none_of(in, test, key),
-              "none_of");
+      EXPECT_TRUE(parallel_find_if(in, test, key, limit) == std::ranges::find_if(in, test, key));
+      EXPECT_TRUE(parallel_any_of(in, test, key, limit) == std::ranges::any_of(in, test, key));
+      EXPECT_TRUE(parallel_all_of(in, test, key, limit) == std::ranges::all_of(in, test, key));
+      EXPECT_TRUE(parallel_none_of(in, test, key, limit) == std::ranges::none_of(in, test, key));
     }
   });
 }
 
 TEST_P(Searches, find_the_first_of_equal_extremes_as_the_standard_ones_do) {
-  for_random_inputs(pool(), 60, [](const items& in, tine::grain limit) {
+  for_any_items(pool(), [](const items& in, tine::grain limit) {
     constexpr auto key = &item::key;
-    require(parallel_min_element(in, {}, key, limit) == std::ranges::min_element(in, {}, key),
-            "min_element");
-    require(parallel_max_element(in, {}, key, limit) == std::ranges::max_element(in, {}, key),
-            "max_element");
+    EXPECT_TRUE(parallel_min_element(in, {}, key, limit) == std::ranges::min_element(in, {}, key));
+    EXPECT_TRUE(parallel_max_element(in, {}, key, limit) == std::ranges::max_element(in, {}, key));
   });
 }
 

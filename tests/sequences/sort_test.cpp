@@ -41,14 +41,14 @@ static_assert(tine::detail::refers_to_a_bit<std::tuple<int&, std::vector<bool>::
 static_assert(!tine::detail::refers_to_a_bit<std::tuple<int&, bool&>>());
 
 TEST_P(Sorts, agree_with_the_standard_ones) {
-  for_random_inputs(pool(), 40, [](const items& input, tine::grain limit) {
+  for_any_items(pool(), [](const items& input, tine::grain limit) {
     items expected = input;
     std::stable_sort(expected.begin(), expected.end(), key_order());
     for (const sorter sort : all_sorters) {
       items result = input;
       sort(result, {}, limit);
-      require(sort.has_sorted(input, result), sort.name().c_str());
-      require(!sort.is_stable || result == expected, "the order that std::stable_sort gives");
+      EXPECT_TRUE(sort.has_sorted(input, result)) << sort.name();
+      EXPECT_TRUE(!sort.is_stable || result == expected) << "the order that std::stable_sort gives";
     }
   });
 }

@@ -30,21 +30,21 @@ static_assert(!transforms_into<double, int> && !transforms_into<long, int>);
 static_assert(!transforms_into<bool, bool>, "its bits share words");
 
 TEST_P(Transforms, agree_with_the_standard_ones) {
-  for_random_inputs(pool(), 40, [](const items& input, tine::grain limit) {
+  for_any_items(pool(), [](const items& input, tine::grain limit) {
     std::vector<int> expected(input.size());
     std::vector<int> out(input.size());
     std::ranges::transform(input, expected.begin(), std::negate(), &item::key);
-    require(
-        tine::parallel_transform(input, out.begin(), std::negate(), &item::key, limit) == out.end(),
-        "the end of the output");
-    require(out == expected, "the standard unary transform");
+    EXPECT_TRUE(tine::parallel_transform(input, out.begin(), std::negate(), &item::key, limit) ==
+                out.end())
+        << "the end of the output";
+    EXPECT_TRUE(out == expected) << "the standard unary transform";
 
     const auto shorter = input | std::views::drop(input.size() / 3);
     std::ranges::transform(expected, shorter, expected.begin(), std::bit_xor(), {}, &item::origin);
     const auto end = tine::parallel_transform(out, shorter, out.begin(), std::bit_xor(), {},
                                               &item::origin, limit);
-    require(end == out.begin() + std::ssize(shorter), "the end of the shorter input");
-    require(out == expected, "the standard binary transform, in place");
+    EXPECT_TRUE(end == out.begin() + std::ssize(shorter)) << "the end of the shorter input";
+    EXPECT_TRUE(out == expected) << "the standard binary transform, in place";
   });
 }
 

@@ -16,9 +16,16 @@ namespace tine::detail {
 /// The first offset in `part` that passes `test`, or else `part.end`.
 template <std::predicate<std::uint64_t> Test>
 [[nodiscard]] std::uint64_t first_match_serially(block part, const Test& test) {
+  // In groups, since Clang will not unroll a loop of unknown length that has two exits.
+  constexpr std::uint64_t unrolled = 8;
+  for (; part.size() >= unrolled; part.begin += unrolled) {
 #pragma GCC unroll 8
-  for (std::uint64_t offset = part.begin; offset != part.end; ++offset) {
-    if (test(offset)) return offset;
+    for (std::uint64_t i = 0; i != unrolled; ++i) {
+      if (test(part.begin + i)) return part.begin + i;
+    }
+  }
+  for (; part.begin != part.end; ++part.begin) {
+    if (test(part.begin)) return part.begin;
   }
   return part.end;
 }
