@@ -85,7 +85,7 @@ std::ptrdiff_t transform_by_openmp(const keys& in, keys& out) {
 
 void add_transform_row(const std::string& row, std::size_t size) {
   const auto serial = [](const keys& in, keys& out) {
-    return std::transform(in.begin(), in.end(), out.begin(), scramble) - out.begin();
+    return std::ranges::transform(in, out.begin(), scramble).out - out.begin();
   };
   const auto ours = [](const keys& in, keys& out) {
     return tine::parallel_transform(in, out.begin(), scramble) - out.begin();

@@ -13,6 +13,8 @@
 #include "sequences/rows.hpp"
 #include "sequences/workload.hpp"
 
+// Every runtime gets the same call, and the parallel ones have no form for ranges.
+// NOLINTBEGIN(modernize-use-ranges)
 namespace bench {
 namespace {
 
@@ -128,3 +130,4 @@ void add_selection_rows() {
 }
 
 }  // namespace bench
+// NOLINTEND(modernize-use-ranges)

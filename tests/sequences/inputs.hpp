@@ -44,9 +44,8 @@ class unique_item {
   unique_item& operator=(const unique_item&) = delete;
   ~unique_item() = default;
 
-  operator item() const {
-    return value_;
-  }  // NOLINT(google-explicit-constructor): to compare as one
+  // NOLINTNEXTLINE(google-explicit-constructor): so that what compares items takes these too
+  operator item() const { return value_; }
 
  private:
   item value_;

@@ -111,8 +111,8 @@ std::vector<T> running_sums(const std::vector<T>& in, bool force_two_passes) {
 }
 
 TEST_P(ScansInParallel, keep_the_order_of_strings) {
-  std::vector<std::string> in;
-  for (int i = 0; i < 200; ++i) in.push_back(std::to_string(i));
+  std::vector<std::string> in(200);
+  for (int i = 0; std::string & text : in) text = std::to_string(i++);
   std::vector<std::string> expected;
   std::inclusive_scan(in.begin(), in.end(), std::back_inserter(expected));
   EXPECT_EQ(pool().run([&] { return running_sums(in, true); }), expected);

@@ -43,7 +43,7 @@ static_assert(!tine::detail::refers_to_a_bit<std::tuple<int&, bool&>>());
 TEST_P(Sorts, agree_with_the_standard_ones) {
   for_any_items(pool(), [](const items& input, tine::grain limit) {
     items expected = input;
-    std::stable_sort(expected.begin(), expected.end(), key_order());
+    std::ranges::stable_sort(expected, key_order());
     for (const sorter sort : all_sorters) {
       items result = input;
       sort(result, {}, limit);

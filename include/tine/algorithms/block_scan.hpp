@@ -142,6 +142,7 @@ class block_scan {
 
   [[nodiscard]] T operand(std::uint64_t at) const { return static_cast<T>(*detail::nth(in_, at)); }
 
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): `combine` may consume them
   [[nodiscard]] T combined(T left, T right) const {
     return static_cast<T>(std::invoke(combine_, std::move(left), std::move(right)));
   }
