@@ -71,8 +71,12 @@ bool cancel_scope::ask_upwards(std::uint64_t epoch) noexcept {
     if (known == epoch) break;
     if (known == stopped || clear->cancelled_.load(std::memory_order_relaxed) ||
         (clear->inherited_ != nullptr && clear->inherited_->is_cancelled())) {
-      // A flag shows before its epoch does, so a slower thread may be about to record "clear".
-      if (clear != this || known != stopped) clear_at_.store(stopped, std::memory_order_relaxed);
+      // A flag shows before its epoch does. So without this, a slower thread could record "clear",
+      // or the code that catches what our caller throws could be told that nothing was cancelled.
+      for (cancel_scope* scope = this; scope != clear; scope = scope->parent_) {
+        scope->clear_at_.store(stopped, std::memory_order_relaxed);
+      }
+      if (known != stopped) clear->clear_at_.store(stopped, std::memory_order_relaxed);
       return true;
     }
   }
