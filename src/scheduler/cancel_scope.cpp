@@ -28,8 +28,9 @@ ref_ptr<cancel_node> cancel_scope::begin_cancel() noexcept {
 
 bool cancel_scope::reset() noexcept {
   std::unique_lock held(lock_);
-  if (!cancelled_.exchange(false, std::memory_order_relaxed)) return false;
-  clear_at_.store(0, std::memory_order_relaxed);
+  const bool was_cancelled = cancelled_.exchange(false, std::memory_order_relaxed);
+  clear_at_.store(0, std::memory_order_relaxed);  // a child may have marked it after the last reset
+  if (!was_cancelled) return false;
   const auto old = ref_ptr<cancel_node>::adopt(std::exchange(node_, nullptr));
   held.unlock();
   if (old) old->end();
