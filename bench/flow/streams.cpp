@@ -33,28 +33,27 @@ struct parsed {
   std::size_t number = 0;
 };
 
-constexpr auto serial_for_each = [](auto first, auto last, const auto& body) {
+constexpr auto serial_for_each = [](const auto& first, const auto& last, const auto& body) {
   std::for_each(first, last, body);
 };
-constexpr auto tine_for_each = [](auto first, auto last, const auto& body) {
+constexpr auto tine_for_each = [](const auto& first, const auto& last, const auto& body) {
   tine::parallel_for_each(first, last, body);
 };
-constexpr auto tbb_for_each = [](auto first, auto last, const auto& body) {
+constexpr auto tbb_for_each = [](const auto& first, const auto& last, const auto& body) {
   tbb::parallel_for_each(first, last, body);
 };
 
 /// A task for each element, which is all that OpenMP offers where the length is unknown.
 template <class Iterator, class Body>
-void openmp_tasks(Iterator first, Iterator last, const Body& body) {
+void openmp_tasks(Iterator first, const Iterator& last, const Body& body) {
 #pragma omp parallel num_threads(threads())
 #pragma omp single
   for (; first != last; ++first) {
-    const Iterator at = first;  // an istream_iterator holds its value
-#pragma omp task firstprivate(at) shared(body)
-    body(*at);
+#pragma omp task firstprivate(first) shared(body)
+    body(*first);
   }
 }
-constexpr auto openmp_for_each = [](auto first, auto last, const auto& body) {
+constexpr auto openmp_for_each = [](const auto& first, const auto& last, const auto& body) {
   openmp_tasks(first, last, body);
 };
 
