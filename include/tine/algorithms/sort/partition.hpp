@@ -18,8 +18,10 @@ namespace tine::detail::sorting {
 template <cheap_elements It, class Test>
 It partition_serially(It first, It last, Test go_left) {
   It boundary = first;
+  It next = first;
+  // Counted, because GCC warns about the pragma if the condition calls an operator.
 #pragma GCC unroll 4
-  for (It next = first; next != last; ++next) {
+  for (std::ptrdiff_t left = last - first; left != 0; --left, ++next) {
     std::iter_value_t<It> element = *next;
     const bool is_left = go_left(element);
     *next = *boundary;
