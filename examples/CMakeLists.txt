@@ -1,3 +1,7 @@
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_compile_options(-O0)  # optimising instrumented code takes longer than running it
+endif()
+
 # tine_add_example(<name> <source>...)
 function(tine_add_example name)
   add_executable(${name} ${ARGN})
