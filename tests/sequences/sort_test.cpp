@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <list>
@@ -186,6 +185,24 @@ TEST(SortArguments, default_to_ascending_order_and_the_default_pool) {
   EXPECT_THAT(numbers, testing::ElementsAre(3, 1, 1, 2, 4, 5, 6, 9));
   tine::parallel_stable_sort(numbers);
   EXPECT_THAT(numbers, testing::ElementsAre(1, 1, 2, 3, 4, 5, 6, 9));
+}
+
+TEST(SortArguments, may_end_with_a_grain_whatever_else_is_left_out) {
+  using numbers = std::array<int, 3>;
+  const auto expect_sorted_by = [](auto sort) {
+    numbers values{3, 1, 2};
+    sort(values);
+    EXPECT_THAT(values, testing::ElementsAre(1, 2, 3));
+  };
+  constexpr tine::grain one{1};
+  expect_sorted_by([&](numbers& v) { tine::parallel_sort(v, one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_sort(v, {}, one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_sort(v.begin(), v.end(), one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_sort(v.begin(), v.end(), {}, one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_stable_sort(v, one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_stable_sort(v, {}, one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_stable_sort(v.begin(), v.end(), one); });
+  expect_sorted_by([&](numbers& v) { tine::parallel_stable_sort(v.begin(), v.end(), {}, one); });
 }
 
 TEST(SortArguments, may_hold_the_largest_grain_but_not_reversed_iterators) {

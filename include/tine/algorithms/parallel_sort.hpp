@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <iterator>
@@ -58,13 +57,6 @@ void parallel_sort(Range&& range, Less&& less = {}, Projection&& projection = {}
                                detail::size_of(range), detail::order_by(less, projection), limit);
 }
 
-/// As above, with a grain and no projection.
-template <splittable_range Range, class Less>
-  requires parallel_sortable<std::ranges::iterator_t<Range>, Less>
-void parallel_sort(Range&& range, Less&& less, grain limit) {
-  tine::parallel_sort(range, less, std::identity(), limit);
-}
-
 /// As above, for [first, last). Throws `std::invalid_argument` if `last` is before `first`.
 template <std::random_access_iterator It, std::sized_sentinel_for<It> End,
           class Less = std::ranges::less, class Projection = std::identity>
@@ -84,13 +76,6 @@ void parallel_stable_sort(Range&& range, Less&& less = {}, Projection&& projecti
                               detail::size_of(range), detail::order_by(less, projection), limit);
 }
 
-/// As above, with a grain and no projection.
-template <splittable_range Range, class Less>
-  requires parallel_sortable<std::ranges::iterator_t<Range>, Less>
-void parallel_stable_sort(Range&& range, Less&& less, grain limit) {
-  tine::parallel_stable_sort(range, less, std::identity(), limit);
-}
-
 /// As above, for [first, last). Throws `std::invalid_argument` if `last` is before `first`.
 template <std::random_access_iterator It, std::sized_sentinel_for<It> End,
           class Less = std::ranges::less, class Projection = std::identity>
@@ -98,6 +83,56 @@ template <std::random_access_iterator It, std::sized_sentinel_for<It> End,
 void parallel_stable_sort(It first, End last, Less&& less = {}, Projection&& projection = {},
                           grain limit = {}) {
   tine::parallel_stable_sort(detail::sorting::checked_range(first, last), less, projection, limit);
+}
+
+// The forms in which a grain takes the place of the projection, or of the comparator too.
+
+template <splittable_range Range, class Less = std::ranges::less>
+  requires parallel_sortable<std::ranges::iterator_t<Range>, Less>
+void parallel_sort(Range&& range, Less&& less, grain limit) {
+  tine::parallel_sort(range, less, std::identity(), limit);
+}
+
+template <splittable_range Range>
+  requires parallel_sortable<std::ranges::iterator_t<Range>>
+void parallel_sort(Range&& range, grain limit) {
+  tine::parallel_sort(range, std::ranges::less(), limit);
+}
+
+template <std::random_access_iterator It, std::sized_sentinel_for<It> End,
+          class Less = std::ranges::less>
+  requires parallel_sortable<It, Less>
+void parallel_sort(It first, End last, Less&& less, grain limit) {
+  tine::parallel_sort(first, last, less, std::identity(), limit);
+}
+
+template <parallel_sortable It, std::sized_sentinel_for<It> End>
+void parallel_sort(It first, End last, grain limit) {
+  tine::parallel_sort(first, last, std::ranges::less(), limit);
+}
+
+template <splittable_range Range, class Less = std::ranges::less>
+  requires parallel_sortable<std::ranges::iterator_t<Range>, Less>
+void parallel_stable_sort(Range&& range, Less&& less, grain limit) {
+  tine::parallel_stable_sort(range, less, std::identity(), limit);
+}
+
+template <splittable_range Range>
+  requires parallel_sortable<std::ranges::iterator_t<Range>>
+void parallel_stable_sort(Range&& range, grain limit) {
+  tine::parallel_stable_sort(range, std::ranges::less(), limit);
+}
+
+template <std::random_access_iterator It, std::sized_sentinel_for<It> End,
+          class Less = std::ranges::less>
+  requires parallel_sortable<It, Less>
+void parallel_stable_sort(It first, End last, Less&& less, grain limit) {
+  tine::parallel_stable_sort(first, last, less, std::identity(), limit);
+}
+
+template <parallel_sortable It, std::sized_sentinel_for<It> End>
+void parallel_stable_sort(It first, End last, grain limit) {
+  tine::parallel_stable_sort(first, last, std::ranges::less(), limit);
 }
 
 }  // namespace tine
