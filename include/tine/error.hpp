@@ -8,7 +8,8 @@
 
 namespace tine {
 
-/// The base of tine's own errors. Thrown as itself when the system has no stack left for a wait.
+/// The base of tine's own errors. Thrown as itself at a limit, such as that on stacks, and by a
+/// pool that is from before a `fork()` or from another copy of the library.
 class TINE_API error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

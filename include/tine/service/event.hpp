@@ -10,6 +10,7 @@
 
 namespace tine {
 
+/// What an `event` reports.
 enum class event_kind {
   task_failed,      ///< A task with no future threw, and the pool has no `on_error`.
   task_overran,     ///< A task has held its worker for longer than `pool_options::watchdog`.

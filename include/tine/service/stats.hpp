@@ -29,6 +29,7 @@ struct histogram {
   std::chrono::nanoseconds sum{};
 };
 
+/// One worker's share of a pool's counters.
 struct worker_stats {
   std::uint64_t tasks = 0;  ///< That ended on it, continuations included.
   std::uint64_t steals = 0;
@@ -83,7 +84,7 @@ struct task_info {
   std::string waits_on{};  ///< Such as "a channel". Empty if it is running.
 };
 
-/// What `pool::shutdown_for` left undone.
+/// What `pool::shutdown_now` or `pool::shutdown_for` left undone.
 struct shutdown_report {
   bool drained = true;                   ///< Whether all finished in time, and the threads ended.
   std::size_t dropped = 0;               ///< Submissions that had not started, and never will.

@@ -10,6 +10,7 @@
 
 namespace tine {
 
+/// How a `trace_recorder` is set up.
 struct trace_options {
   /// Each thread keeps this many of its newest events, at 96 bytes each. From 1 to 2^24.
   std::size_t events_per_thread = 65536;

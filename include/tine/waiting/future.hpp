@@ -16,8 +16,9 @@ class shared_future;
 
 /// The result of a task or a promise, to be taken once. Dropping it leaves the task running.
 ///
-/// A task that waits for it gives up its worker; any other thread blocks. All members but `valid`
-/// throw `std::future_error` if there is no result to come. One thread may use it at a time.
+/// A task that waits for it gives up its worker; any other thread blocks. One thread may use it
+/// at a time. With no result to come, all members but `valid` and `share` throw
+/// `std::future_error`.
 template <class T>
 class future {
  public:
@@ -46,8 +47,9 @@ class future {
 
   /// Waits for the result. A worker may run the task itself, if it has not started.
   ///
-  /// In a cancelled scope this cancels the task, lets it end, and throws `cancelled`. It ends the
-  /// task likewise before it throws for want of memory or a stack.
+  /// In a cancelled scope this cancels the task, lets it end, and throws `cancelled`, unless the
+  /// task has a real exception for `get` to throw. It ends the task likewise before it throws for
+  /// want of memory or a stack.
   void wait() const { state().wait(); }
 
   /// Waits for at most `timeout`. In a cancelled scope it throws, and leaves the task alone.
