@@ -6,23 +6,12 @@
 #include <utility>
 
 #include "platform/utf8.hpp"
+#include "service/quoting.hpp"
 
 namespace tine::detail {
 namespace {
 
-std::string json_string(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string quoted = "\"";
-  for (const char c : to_valid_utf8(text)) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || c == '"' || c == '\\') {
-      quoted += {'\\', 'u', '0', '0', digits[byte / 16], digits[byte % 16]};
-    } else {
-      quoted += c;
-    }
-  }
-  return quoted += '"';
-}
+std::string json_string(std::string_view text) { return in_quotes(to_valid_utf8(text), "\\u00"); }
 
 /// Exact, and the same in every locale.
 std::string in_microseconds(std::chrono::nanoseconds time) {

@@ -1,37 +1,22 @@
 #include "tine/service/event.hpp"
 
-#include <string_view>
+#include "service/quoting.hpp"
 
 namespace tine {
 namespace {
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string quoted = "\"";
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if (byte < 0x20 || byte == 0x7f) {
-      quoted += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
-    } else {
-      if (c == '"' || c == '\\') quoted += '\\';
-      quoted += c;
-    }
-  }
-  return quoted += '"';
-}
 
 std::string message_of(const std::exception_ptr& thrown) {
   try {
     std::rethrow_exception(thrown);
   } catch (const std::exception& failure) {
-    return in_quotes(failure.what());
+    return detail::in_quotes(failure.what());
   } catch (...) {
     return "something that is not a std::exception";
   }
 }
 
 std::string what_happened(const event& happened) {
-  std::string task = happened.task.empty() ? "a task" : "task " + in_quotes(happened.task);
+  std::string task = happened.task.empty() ? "a task" : "task " + detail::in_quotes(happened.task);
   if (happened.worker) task += " on worker " + std::to_string(*happened.worker);
   const auto held = std::chrono::duration_cast<std::chrono::milliseconds>(happened.duration);
   switch (happened.kind) {
@@ -44,7 +29,7 @@ std::string what_happened(const event& happened) {
     case event_kind::pool_recovered:
       return "its workers are no longer all stuck";
     case event_kind::callback_failed:
-      return in_quotes(happened.task) + " threw";
+      return detail::in_quotes(happened.task) + " threw";
     case event_kind::thread_failed:
       break;
   }
@@ -54,7 +39,8 @@ std::string what_happened(const event& happened) {
 }  // namespace
 
 std::string to_string(const event& happened) {
-  std::string line = "tine: pool " + in_quotes(happened.pool) + ": " + what_happened(happened);
+  std::string line =
+      "tine: pool " + detail::in_quotes(happened.pool) + ": " + what_happened(happened);
   if (happened.exception) line += ": " + message_of(happened.exception);
   return line;
 }
