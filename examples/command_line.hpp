@@ -1,7 +1,9 @@
-// The command line of an example that takes one optional argument.
+// The command line of an example that takes one optional argument. It needs no library,
+// whereas flags.hpp needs Boost.Program_options.
 #pragma once
 
 #include <charconv>
+#include <concepts>
 #include <cstdlib>
 #include <exception>
 #include <iostream>
@@ -13,13 +15,25 @@
 
 namespace example {
 
+/// Calls `run` and returns an exit status. An exception becomes a line on stderr.
+template <std::invocable Run>
+int exit_status_of(Run run) {
+  try {
+    run();
+    return EXIT_SUCCESS;
+  } catch (const std::exception& error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return EXIT_FAILURE;
+  }
+}
+
 struct program {
   std::string_view usage;
   std::string_view default_argument;
   void (*run)(std::string_view argument);
 };
 
-/// Runs `example` and returns its exit status. An exception becomes a line on stderr.
+/// Runs `example` and returns its exit status.
 inline int run_main(int argc, char** argv, const program& example) {
   const std::span arguments(argv, static_cast<std::size_t>(argc));
   const std::string_view argument = argc > 1 ? arguments[1] : example.default_argument;
@@ -31,13 +45,7 @@ inline int run_main(int argc, char** argv, const program& example) {
     std::cerr << "error: too many arguments\n" << example.usage;
     return EXIT_FAILURE;
   }
-  try {
-    example.run(argument);
-    return EXIT_SUCCESS;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-    return EXIT_FAILURE;
-  }
+  return exit_status_of([&] { example.run(argument); });
 }
 
 /// Reads a whole number from 1 to `most`, or throws std::invalid_argument.

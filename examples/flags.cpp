@@ -4,12 +4,12 @@
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
 #include <boost/program_options/variables_map.hpp>
-#include <cstdlib>
-#include <exception>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>
+
+#include "command_line.hpp"
 
 namespace example {
 namespace {
@@ -42,7 +42,7 @@ po::value_semantic* value_of(const flag& one, Number* target) {
 
 int run_with_flags(int argc, char** argv, std::string_view usage, std::initializer_list<flag> flags,
                    const std::function<void()>& run) {
-  try {
+  return exit_status_of([&] {
     po::options_description known("Flags", 100);
     known.add_options()("help,h", "show this text");
     for (const flag& one : flags) {
@@ -59,11 +59,7 @@ int run_with_flags(int argc, char** argv, std::string_view usage, std::initializ
       po::notify(given);
       run();
     }
-    return EXIT_SUCCESS;
-  } catch (const std::exception& error) {
-    std::cerr << "error: " << error.what() << '\n';
-    return EXIT_FAILURE;
-  }
+  });
 }
 
 }  // namespace example

@@ -1,18 +1,4 @@
-# shellcheck shell=bash disable=SC2154  # run_cases.sh sets `program`.
-
-# Sets `server`, `port`, and `output`, the descriptor of the server's stdout.
-start_server() {
-  touch stdout
-  mkfifo pipe
-  "$program" >pipe 2>stderr &
-  server=$!
-  trap 'kill -KILL "$server"' EXIT
-  exec {output}<pipe
-  local line
-  read -r -u "$output" line
-  [[ $line == "listening on 127.0.0.1:"* ]] || fail "unexpected first line: $line"
-  port=${line##*:}
-}
+# shellcheck shell=bash disable=SC2154  # run_cases.sh sets `server`, `port` and `output`.
 
 # stop_server SIGNAL
 stop_server() {
@@ -39,7 +25,6 @@ it_serves_others_while_a_client_stalls_and_stops_on_either_signal() {
     expect_echo "$stalled" second
     stop_server "$signal"
     expect_equal "$(cat <&"$stalled")$(<stderr)" ""
-    rm pipe
   done
 }
 

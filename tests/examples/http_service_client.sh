@@ -1,31 +1,21 @@
-# shellcheck shell=bash disable=SC2154  # run_cases.sh sets `program`.
+# shellcheck shell=bash disable=SC2154  # run_cases.sh sets `server`, `port` and `output`.
 # Starts and stops the HTTP service, and talks to it.
 
-# start_service FLAG...: sets `service`, `port`, `url`, and `output`, the descriptor of its stdout.
+# start_service FLAG...: as start_server, and sets `url` too.
 start_service() {
-  touch stdout
-  rm -f pipe
-  mkfifo pipe
-  "$program" --port 0 "$@" >pipe 2>stderr &
-  service=$!
-  trap 'jobs -p | xargs -r kill -KILL' EXIT
-  exec {output}<pipe
-  local line
-  read -r -u "$output" line
-  [[ $line == "listening on 127.0.0.1:"* ]] || fail "unexpected first line: $line"
-  port=${line##*:}
+  start_server --port 0 "$@"
   url=http://127.0.0.1:$port
 }
 
 # Waits for the service, which has had its signal. The rest of its output goes to the file stdout.
 expect_clean_stop() {
   cat <&"$output" >stdout
-  wait "$service" || fail "exit status $?"
+  wait "$server" || fail "exit status $?"
   expect_equal "$(tail -n 1 stdout)$(<stderr)" stopped
 }
 
 stop_service() {
-  kill -TERM "$service"
+  kill -TERM "$server"
   expect_clean_stop
 }
 
@@ -41,7 +31,7 @@ metric() { fetch "$url/metrics" | awk -v series="$1" '$1 == series { print $2 }'
 # await_metric SERIES VALUE: only the test's own time limit ends this wait.
 await_metric() {
   until [[ $(metric "$1") == "$2" ]]; do
-    kill -0 "$service" || fail "the service has ended"
+    kill -0 "$server" || fail "the service has ended"
     sleep 0.02
   done
 }

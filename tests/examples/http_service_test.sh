@@ -87,7 +87,7 @@ it_queues_a_thousand_requests_and_refuses_the_next() {
   expect_equal "$(get /healthz)" 200
   expect_equal "$(metric 'tine_tasks_ended_total{pool="compute",outcome="rejected"}')" 1
 
-  kill -TERM "$service"
+  kill -TERM "$server"
   expect_last_response "$hog" 503 "the service is stopping"
   for client in "${queued[@]}"; do # one may still start, in the moment that the hog leaves
     read -r -u "$client" line
@@ -115,7 +115,7 @@ it_drains_on_either_signal() {
     computing=$client
     await_metric 'tine_tasks_submitted_total{pool="compute"}' 1
 
-    kill "-$signal" "$service"
+    kill "-$signal" "$server"
     read -r -u "$output" line
     expect_equal "$line$(cat <&"$idle")" draining
     printf '\r\n' >&"$partial"
@@ -131,7 +131,7 @@ it_answers_clients_that_were_still_waiting_to_be_accepted() {
   send "GET /healthz HTTP/1.1\r\n\r\n" # and keeps the one place
   read -r -u "$client"
   ask /primes/100
-  kill -TERM "$service"
+  kill -TERM "$server"
   expect_last_response "$client" 200 '"primes":25,'
   expect_clean_stop
 }
@@ -162,11 +162,11 @@ it_says_what_is_wrong_with_a_request() {
 
 it_drops_idle_and_slow_clients() {
   start_service --client-timeout 0.05
-  kill -STOP "$service" # so that its clock cannot start before the first bytes have been sent
+  kill -STOP "$server" # so that its clock cannot start before the first bytes have been sent
   send ""
   local idle=$client
   send "GET /healthz HTTP/1.1\r\nHost:"
-  kill -CONT "$service"
+  kill -CONT "$server"
   expect_equal "$(cat <&"$idle")" ""
   expect_last_response "$client" 408 "the request came too slowly"
   stop_service

@@ -24,6 +24,23 @@ expect_refusal() {
   expect_in stderr "$message"
 }
 
+# start_server ARGUMENT...: starts the program in the background, and waits until it listens. Sets
+# `server`, `port`, and `output`, the descriptor of its stdout.
+# shellcheck disable=SC2034  # the cases read them
+start_server() {
+  touch stdout
+  rm -f pipe
+  mkfifo pipe
+  "$program" "$@" >pipe 2>stderr &
+  server=$!
+  trap 'jobs -p | xargs -r kill -KILL' EXIT
+  exec {output}<pipe
+  local line
+  read -r -u "$output" line
+  [[ $line == "listening on 127.0.0.1:"* ]] || fail "unexpected first line: $line"
+  port=${line##*:}
+}
+
 # expect_in FILE TEXT
 expect_in() {
   grep -qF -- "$2" "$1" || fail "expected in $1: $2"
