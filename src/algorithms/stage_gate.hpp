@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <mutex>
 #include <queue>
-#include <vector>
 
 #include "tine/algorithms/pipeline_core.hpp"
 #include "tine/platform/atomics.hpp"
