@@ -13,6 +13,7 @@
 
 #include "platform/sanitizers.hpp"
 #include "support/cancelling.hpp"
+#include "support/cleanup_guard.hpp"
 #include "support/pool_test.hpp"
 #include "support/rendezvous.hpp"
 
@@ -20,17 +21,6 @@ namespace tine::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-class on_unwinding {
- public:
-  explicit on_unwinding(std::function<void()> action) : action_(std::move(action)) {}
-  on_unwinding(const on_unwinding&) = delete;
-  on_unwinding& operator=(const on_unwinding&) = delete;
-  ~on_unwinding() { action_(); }
-
- private:
-  std::function<void()> action_;
-};
 
 /// Does one of each thing that cancellation would stop. Returns how many of the four ran.
 int do_cancellable_things() {
@@ -88,7 +78,7 @@ TEST_P(scope_test, unwinding_is_shielded_and_a_handler_is_not) {
   on_worker([&] {
     in_cancelled_scope([&] {
       try {
-        const on_unwinding clean_up([&] {
+        const cleanup_guard clean_up([&] {
           ran = do_cancellable_things();
           EXPECT_THROW(with_timeout(1ms, sleep_until_cancelled), timed_out);
         });

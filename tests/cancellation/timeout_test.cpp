@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <memory>
-#include <stop_token>
 #include <thread>
 
 #include <tine/tine.hpp>

@@ -10,6 +10,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"
 #include "support/tracked.hpp"
@@ -95,7 +96,7 @@ TEST_P(actor_test, cancelling_an_ask_skips_or_interrupts_that_message_only) {
   EXPECT_EQ(tracked::live(), live);
   running.cancel();
   EXPECT_THROW(running.get(), cancelled);
-  EXPECT_THROW(while_cancelled([&] { counter.tell(add_one); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { counter.tell(add_one); }), cancelled);
   EXPECT_EQ(counter.ask(read_count).get(), 1);
 }
 

@@ -8,10 +8,10 @@
 #include <ranges>
 #include <stdexcept>
 #include <utility>
-#include <vector>
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"
 #include "support/tracked.hpp"
@@ -123,12 +123,12 @@ TEST_P(channel_test, a_cancelled_call_moves_nothing) {
   channel<int> items(1);
   auto receiver = tasks.start([&] { return items.receive(); });
   receiver.cancel();
-  EXPECT_THROW(while_cancelled([&] { items.send(1); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { items.send(1); }), cancelled);
   items.send(2);
   EXPECT_THROW(receiver.get(), cancelled);
   auto sender = tasks.start([&] { return items.send(3); });
   sender.cancel();
-  EXPECT_THROW(while_cancelled([&] { items.receive(); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { items.receive(); }), cancelled);
   EXPECT_EQ(items.receive(), 2);
   EXPECT_THROW(sender.get(), cancelled);
   EXPECT_EQ(items.size(), 0);

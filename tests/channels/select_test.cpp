@@ -10,6 +10,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"
 
@@ -67,7 +68,7 @@ TEST_P(select_test, a_close_or_a_cancellation_ends_it) {
   auto refused = tasks.start(choose);
   leaving.cancel();
   closing->close();
-  EXPECT_THROW(while_cancelled(choose), cancelled);
+  EXPECT_THROW(in_cancelled_scope(choose), cancelled);
   closing.reset();
   EXPECT_THROW(leaving.get(), cancelled);
   EXPECT_EQ(refused.get(), 1U);

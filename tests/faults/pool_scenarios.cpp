@@ -1,7 +1,6 @@
 // Submissions, and the life of a pool.
 
 #include <array>
-#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <memory>

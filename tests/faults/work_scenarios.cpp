@@ -9,7 +9,6 @@
 #include <future>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <stop_token>
 #include <tuple>
 #include <utility>

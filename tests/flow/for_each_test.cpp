@@ -18,8 +18,8 @@
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
 #include "flow/gauges.hpp"
+#include "support/any_input.hpp"
 #include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"

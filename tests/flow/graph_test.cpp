@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -17,8 +16,8 @@
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
 #include "flow/gauges.hpp"
+#include "support/any_input.hpp"
 #include "support/cancelling.hpp"
 #include "support/over_aligned.hpp"
 #include "support/pool_test.hpp"

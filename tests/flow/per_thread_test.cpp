@@ -13,7 +13,7 @@
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
+#include "support/any_input.hpp"
 #include "support/over_aligned.hpp"
 #include "support/pool_test.hpp"
 #include "support/tracked.hpp"

@@ -7,7 +7,7 @@
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
+#include "support/any_input.hpp"
 #include "support/cancelling.hpp"
 #include "support/over_aligned.hpp"
 #include "support/pool_test.hpp"

@@ -8,13 +8,12 @@
 #include <latch>
 #include <limits>
 #include <mutex>
-#include <numeric>
 #include <stdexcept>
 #include <vector>
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
+#include "support/any_input.hpp"
 #include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/tracked.hpp"

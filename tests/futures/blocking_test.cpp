@@ -4,11 +4,9 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
-#include <cstddef>
 #include <latch>
 #include <memory>
 #include <thread>
-#include <utility>
 
 #include <tine/tine.hpp>
 

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <exception>
-#include <future>
 #include <stop_token>
 #include <utility>
 #include <vector>

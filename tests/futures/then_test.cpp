@@ -13,13 +13,10 @@
 #include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/rendezvous.hpp"
+#include "support/tracked.hpp"
 
 namespace tine::test {
 namespace {
-
-int id_of(std::exception_ptr failure) {
-  return thrown_id([&] { std::rethrow_exception(std::move(failure)); });
-}
 
 template <class T, class Handler>
 concept recovers_with = requires(Handler handler) { future<T>().recover(handler); };

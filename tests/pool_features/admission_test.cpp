@@ -1,7 +1,5 @@
 // The filter and the rate limit.
 
-#include <atomic>
-
 #include "pool_features/helpers.hpp"
 
 namespace tine::test {

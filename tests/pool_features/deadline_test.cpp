@@ -1,7 +1,5 @@
 // Tasks that end early: by their deadline, or by `cancel`.
 
-#include <atomic>
-
 #include "pool_features/helpers.hpp"
 #include "support/pool_test.hpp"
 

@@ -8,8 +8,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -23,6 +21,7 @@
 
 #include "support/cancelling.hpp"
 #include "support/rendezvous.hpp"
+#include "support/threads.hpp"
 #include "support/tracked.hpp"
 
 namespace tine::test {
@@ -99,17 +98,6 @@ inline std::optional<rejection> refusal_of(tine::pool& pool, job task = nothing(
   }
 }
 
-/// The threads of this process whose names start with `prefix`.
-inline std::vector<pid_t> threads_named(const std::string& prefix) {
-  std::vector<pid_t> threads;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::string name;
-    std::getline(std::ifstream(entry.path() / "comm"), name);
-    if (name.starts_with(prefix)) threads.push_back(std::stoi(entry.path().filename()));
-  }
-  return threads;
-}
-
 /// Records the order in which things happen, on any thread.
 class journal {
  public:
@@ -159,9 +147,5 @@ class event_log {
   std::mutex mutex_;
   std::vector<tine::event> events_;
 };
-
-inline int id_of(const std::exception_ptr& thrown) {
-  return thrown_id([&] { std::rethrow_exception(thrown); });
-}
 
 }  // namespace tine::test

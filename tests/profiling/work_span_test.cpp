@@ -9,7 +9,6 @@
 #include <functional>
 #include <stdexcept>
 #include <thread>
-#include <vector>
 
 #include <tine/tine.hpp>
 

@@ -8,7 +8,6 @@
 #include <initializer_list>
 #include <ostream>
 #include <random>
-#include <utility>
 #include <vector>
 
 #include "support/tracked.hpp"

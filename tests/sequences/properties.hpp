@@ -6,8 +6,8 @@
 
 #include <tine/tine.hpp>
 
-#include "flow/any_input.hpp"
 #include "sequences/inputs.hpp"
+#include "support/any_input.hpp"
 
 namespace tine::test {
 

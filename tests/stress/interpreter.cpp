@@ -8,7 +8,6 @@
 #include <iostream>
 #include <mutex>
 #include <string>
-#include <utility>
 
 #include "support/tracked.hpp"
 

@@ -1,7 +1,6 @@
 // Steps that go to other pools and threads, and that resize, make and destroy pools.
 
 #include <array>
-#include <cstddef>
 
 #include "stress/interpreter.hpp"
 #include "stress/venue.hpp"

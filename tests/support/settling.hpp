@@ -1,10 +1,9 @@
-// Ways to have tasks wait before a test goes on, and to call code in a cancelled scope.
+// Ways to have tasks wait before a test goes on.
 
 #pragma once
 
 #include <sys/types.h>
 
-#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -34,13 +33,5 @@ class settler {
   tine::pool& pool_;
   std::vector<pid_t> threads_;
 };
-
-/// Calls `function` in a scope that has already been cancelled.
-template <class Function>
-void while_cancelled(Function function) {
-  std::stop_source stop;
-  stop.request_stop();
-  tine::with_stop_token(stop.get_token(), std::move(function));
-}
 
 }  // namespace tine::test

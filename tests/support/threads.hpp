@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <cstddef>
+#include <filesystem>
 #include <fstream>
 #include <latch>
 #include <stdexcept>
@@ -61,6 +62,17 @@ inline void wait_until_all_asleep(const std::vector<pid_t>& threads) {
       for (const pid_t thread : threads) wait_until_asleep(thread);
     }
   } while (context_switches(threads) != before);
+}
+
+/// The threads of this process whose names start with `prefix`.
+[[nodiscard]] inline std::vector<pid_t> threads_named(const std::string& prefix) {
+  std::vector<pid_t> threads;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::getline(std::ifstream(entry.path() / "comm"), name);
+    if (name.starts_with(prefix)) threads.push_back(std::stoi(entry.path().filename()));
+  }
+  return threads;
 }
 
 /// The threads of an otherwise idle pool, found by occupying them all at once.

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <atomic>
+#include <exception>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace tine::test {
 
@@ -54,6 +56,11 @@ template <class Function>
     return error.id();
   }
   return nothing_thrown;
+}
+
+/// The id of the `test_error` in `failure`.
+[[nodiscard]] inline int id_of(std::exception_ptr failure) {
+  return thrown_id([&] { std::rethrow_exception(std::move(failure)); });
 }
 
 /// Calls `function`, and returns the message of the `Error` that it throws, or else nothing.

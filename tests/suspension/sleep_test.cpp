@@ -6,13 +6,10 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <functional>
 #include <future>
 #include <limits>
 #include <ratio>
-#include <string>
 #include <thread>
 #include <vector>
 
@@ -50,17 +47,6 @@ void expect_lasts_2ms(const std::function<void()>& wait) {
   const steady_clock::time_point start = steady_clock::now();
   wait();
   EXPECT_GE(steady_clock::now() - start, chrono::milliseconds(2));
-}
-
-/// The workers of every pool, and the timer thread.
-std::vector<pid_t> library_threads() {
-  std::vector<pid_t> threads;
-  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::string name;
-    std::ifstream(entry.path() / "comm") >> name;
-    if (name.starts_with("tine-")) threads.push_back(std::stoi(entry.path().filename()));
-  }
-  return threads;
 }
 
 TINE_POOL_SUITE(sleeping_task);
@@ -162,7 +148,7 @@ TEST_P(sleeping_task, wakes_no_thread_before_its_time) {
   started.wait();
   this_task::sleep_for(chrono::milliseconds(1));  // likewise the timer thread
 
-  const std::vector<pid_t> threads = library_threads();
+  const std::vector<pid_t> threads = threads_named("tine-");  // the workers and the timer thread
   EXPECT_GT(threads.size(), pool().size());
   wait_until_all_asleep(threads);
   const long before = context_switches(threads);

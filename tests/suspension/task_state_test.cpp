@@ -8,10 +8,10 @@
 #include <chrono>
 #include <exception>
 #include <functional>
-#include <utility>
 
 #include <tine/tine.hpp>
 
+#include "support/cleanup_guard.hpp"
 #include "support/pool_test.hpp"
 #include "support/tracked.hpp"
 #include "suspension/helpers.hpp"
@@ -47,18 +47,6 @@ void crowd(pool& host, const std::function<void(int)>& body) {
   host.wait_idle();
   from_inside_and_outside(host, [&] { parallel_for(0, count, body, grain{1}); });
 }
-
-/// Calls a function from its destructor.
-class cleanup_guard {
- public:
-  explicit cleanup_guard(std::function<void()> action) : action_(std::move(action)) {}
-  cleanup_guard(const cleanup_guard&) = delete;
-  cleanup_guard& operator=(const cleanup_guard&) = delete;
-  ~cleanup_guard() { action_(); }
-
- private:
-  std::function<void()> action_;
-};
 
 TINE_POOL_SUITE(resumed_task);
 

@@ -8,6 +8,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"
 
@@ -56,8 +57,8 @@ TEST_P(barrier_test, a_cancelled_party_still_arrives_and_the_completion_is_shiel
   auto waiter = tasks.start([&] { sync.arrive_and_wait(); });
   waiter.cancel();
   EXPECT_THROW(waiter.get(), cancelled);
-  EXPECT_THROW(while_cancelled([&] { sync.arrive_and_wait(); }), cancelled);
-  EXPECT_THROW(while_cancelled([&] { sync.wait(sync.arrive(2)); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { sync.arrive_and_wait(); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { sync.wait(sync.arrive(2)); }), cancelled);
   EXPECT_EQ(clear_completions, 2);
 }
 

@@ -8,6 +8,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/rendezvous.hpp"
 #include "support/settling.hpp"
@@ -86,7 +87,7 @@ TEST_P(condition_variable_test, a_cancelled_wait_takes_the_lock_before_it_throws
   held.unlock();
   EXPECT_THROW(waiter.get(), cancelled);
   held.lock();
-  EXPECT_THROW(while_cancelled([&] { changed->wait(held, [] { return true; }); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { changed->wait(held, [] { return true; }); }), cancelled);
 }
 
 TEST_P(condition_variable_test, a_cancelled_waiter_uses_up_no_notification) {

@@ -7,6 +7,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/settling.hpp"
 
@@ -52,9 +53,9 @@ TEST_P(latch_test, cancellation_ends_a_wait_but_not_an_arrival) {
   auto waiter = tasks.start([&] { two.arrive_and_wait(); });
   waiter.cancel();
   EXPECT_THROW(waiter.get(), cancelled);
-  EXPECT_THROW(while_cancelled([&] { two.arrive_and_wait(); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { two.arrive_and_wait(); }), cancelled);
   EXPECT_TRUE(two.try_wait());
-  EXPECT_THROW(while_cancelled([&] { two.wait(); }), cancelled);
+  EXPECT_THROW(in_cancelled_scope([&] { two.wait(); }), cancelled);
 }
 
 TEST(latch_misuse, bad_counts_throw_and_change_nothing) {

@@ -9,6 +9,7 @@
 
 #include <tine/tine.hpp>
 
+#include "support/cancelling.hpp"
 #include "support/pool_test.hpp"
 #include "support/rendezvous.hpp"
 #include "support/seed.hpp"
@@ -38,7 +39,7 @@ TEST_P(semaphore_test, permits_go_to_open_waits_in_order_of_arrival) {
   EXPECT_FALSE(second.is_ready());
   permits.release(2);
   second.get();
-  EXPECT_THROW(while_cancelled(acquire), cancelled);
+  EXPECT_THROW(in_cancelled_scope(acquire), cancelled);
   EXPECT_TRUE(permits.try_acquire_until(std::chrono::steady_clock::now()));
   EXPECT_FALSE(permits.try_acquire_for(1ms));
 }
