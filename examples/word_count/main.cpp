@@ -26,8 +26,9 @@ constexpr std::string_view usage = R"(Usage: word_count [DIR]
 Counts the files, lines and words under DIR (default: /usr/include), serially and in parallel.
 
 Lines are newlines, as for wc -l. A word is a run of up to 128 bytes of letters, digits and
-underscores that does not start with a digit; case is ignored. Text is read as UTF-8, and a file
-with a NUL byte is binary. Links are not followed. Each file is read by one worker.
+underscores that does not start with a digit; case is ignored. Text is read as UTF-8, with no
+normalisation of accents, and a file with a NUL byte is binary. Links are not followed. Each file is
+read by one worker.
 )";
 
 struct measurement {
