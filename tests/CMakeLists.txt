@@ -11,7 +11,7 @@ target_precompile_headers(tine_test_main PRIVATE <gmock/gmock.h> <tine/tine.hpp>
 # with CTest. All its cases share one process; main.cpp gives each a time limit.
 #
 # Compiling is most of CI's time. So only the library has the build type's optimisation, and an
-# OPTIMISED program, where there is no sanitizer. And clang-tidy gets the sources of all programs in
+# OPTIMISED program. And clang-tidy gets the sources of all programs in
 # one file, so names must be unique among them, even in an unnamed namespace. LINT_ALONE is for a
 # program that cannot be combined, such as one that replaces operator new.
 function(tine_add_test name)
@@ -19,7 +19,7 @@ function(tine_add_test name)
   add_executable(${name} ${arg_SOURCES})
   tine_set_compile_options(${name})
   target_link_libraries(${name} PRIVATE tine_test_main ${arg_LIBRARIES})
-  if(NOT arg_OPTIMISED OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  if(NOT arg_OPTIMISED)
     target_compile_options(${name} PRIVATE -O0)
     target_precompile_headers(${name} REUSE_FROM tine_test_main)
   endif()

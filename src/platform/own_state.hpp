@@ -12,17 +12,17 @@
 namespace tine::detail {
 
 /// `__cxa_eh_globals`, as the Itanium C++ ABI lays it out.
-struct [[gnu::may_alias]] exception_state {
+struct [[gnu::may_alias]] eh_globals {
   void* caught;
   unsigned uncaught;
 };
 
 /// The C++ runtime finds it through two calls into shared libraries; this takes one load.
-inline exception_state& live_exceptions() noexcept {
+inline eh_globals& live_exceptions() noexcept {
   [[gnu::tls_model("initial-exec")]] static constinit thread_local void* live = nullptr;
   if (live == nullptr) [[unlikely]]
     live = abi::__cxa_get_globals();
-  return *static_cast<exception_state*>(live);
+  return *static_cast<eh_globals*>(live);
 }
 
 /// As `std::uncaught_exceptions`.
@@ -47,7 +47,7 @@ class own_state : pinned {
 
  private:
   int errno_ = errno;
-  exception_state exceptions_ = live_exceptions();
+  eh_globals exceptions_ = live_exceptions();
   borrowed_state* borrowed_ = std::exchange(borrowed, nullptr);
 };
 

@@ -65,7 +65,7 @@ void crew::set_size(std::size_t size) noexcept {
   alert_all();
 }
 
-void crew::alert_all() noexcept {
+void crew::alert_all() const noexcept {
   for (worker* const member : all()) member->alert();
 }
 

@@ -53,7 +53,7 @@ class crew : pinned {
   void start(std::size_t index);
   bool try_leave(std::size_t index) noexcept;
   void set_size(std::size_t size) noexcept;
-  void alert_all() noexcept;
+  void alert_all() const noexcept;
 
   growing_list<worker> workers_;
   std::atomic<std::size_t> size_{0};

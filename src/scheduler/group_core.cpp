@@ -2,7 +2,6 @@
 
 #include <exception>
 #include <optional>
-#include <utility>
 
 #include "platform/own_state.hpp"
 #include "scheduler/helping.hpp"

@@ -113,7 +113,7 @@ std::size_t scheduler::withdraw_queued() noexcept {
   return count;
 }
 
-void scheduler::cancel_exposed() {
+void scheduler::cancel_exposed() const {
   for (worker* const one : workers.all()) {
     std::vector<ref_ptr<cancel_node>> nodes;  // cancelled with no lock held: that runs callbacks
     std::exception_ptr shortage;

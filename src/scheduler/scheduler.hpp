@@ -110,7 +110,7 @@ class scheduler : public std::enable_shared_from_this<scheduler>, pinned {
   std::size_t withdraw_queued() noexcept;
 
   /// After that too: cancels the tasks that are exposed already.
-  void cancel_exposed();
+  void cancel_exposed() const;
 
   [[nodiscard]] bool is_cancelling() const noexcept {
     return cancelling_.load(std::memory_order_relaxed);

@@ -30,7 +30,7 @@ void task::run_in_context() noexcept {
 bool task::withdraw() noexcept {
   if (!claim(false)) return false;
   // The pool cannot finish shutting down before this task is counted, but can right afterwards.
-  const std::shared_ptr<scheduler> host = host_->shared_from_this();
+  const std::shared_ptr<scheduler> host = host_->weak_from_this().lock();
   {
     std::optional<visit> inside;  // so that the pool knows, if the task's captures destroy it
     try {

@@ -94,8 +94,8 @@ void task_queue::close() noexcept {
 }
 
 /// Returns once others have stopped emptying the queue faster than they could with the caller's
-/// help, which would make its cache lines change hands for every task. The wait is short in any
-/// case.
+/// help, which would make its cache lines change hands for every task. It takes four naps at most
+/// in any case.
 void task_queue::give_way() const noexcept {
   using clock = std::chrono::steady_clock;
   static constexpr std::chrono::nanoseconds shared_pop{250};

@@ -17,6 +17,7 @@ void continuation::start(ref_ptr<future_core> input) noexcept {
   notify(due);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `input` must outlast this object
 void continuation::follow(ref_ptr<future_core> input, due_list& due) noexcept {
   {
     const std::scoped_lock held(input_lock_);

@@ -124,6 +124,7 @@ void coroutine_core::run() noexcept {
   frame_.resume();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): `awaited` must outlast the coroutine
 void coroutine_core::resume_after(ref_ptr<future_core> awaited) {
   auto step = std::make_unique<resumption>(*this);
   if (!on_stop_) on_stop_.emplace(own_scope_.stop_token(), std::ref(relay_));

@@ -26,7 +26,7 @@ mailbox::ticket::ticket(mailbox& box, if_full policy) : box_(box) {
 }
 
 mailbox::ticket::~ticket() {
-  if (holds_room_) box_.room_.release(1);
+  if (holds_room_) box_.room_.give_back();
 }
 
 void mailbox::ticket::post(message& sent) {
@@ -82,7 +82,7 @@ void mailbox::start(task::origin from) {
 void mailbox::deliver_some() noexcept {
   constexpr std::size_t turn = 64;
   for (std::size_t delivered = 1; message* const next = next_or_stop(); ++delivered) {
-    if (next->takes_room) room_.release(1);
+    if (next->takes_room) room_.give_back();
     call_in(&handlers_, [next] { next->deliver(); });
     if (delivered % turn != 0) continue;
     try {

@@ -17,7 +17,7 @@ selection::selection(std::span<alternative> all, std::span<alternative*> trial_o
     lock_order[count++] = one.channel;
   }
   enabled_ = trial_order.first(count);
-  thread_local std::minstd_rand random;
+  static thread_local std::minstd_rand random;
   std::ranges::shuffle(enabled_, random);
 
   channels_ = lock_order.first(count);

@@ -22,6 +22,12 @@ void semaphore_core::release(std::ptrdiff_t update) {
   free_ += update;
 }
 
+void semaphore_core::give_back() noexcept {
+  wake_ups woken;
+  const std::scoped_lock held(guard_);
+  if (guard_.claim_first(waiting_, woken) == nullptr) ++free_;
+}
+
 bool semaphore_core::try_acquire() noexcept {
   const std::scoped_lock held(guard_);
   return take();

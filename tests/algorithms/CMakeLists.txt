@@ -1,3 +1,7 @@
-tine_add_test(algorithms_test OPTIMISED SOURCES
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(optimised OPTIMISED)
+endif()
+
+tine_add_test(algorithms_test ${optimised} SOURCES
   parallel_for_test.cpp
   reduce_test.cpp)

@@ -160,7 +160,7 @@ TEST_P(scope_test, a_detached_task_escapes_scopes_that_have_ended_but_not_those_
 }
 
 TEST_P(scope_test, a_task_that_keeps_starting_its_successor_stays_in_reach_in_flat_memory) {
-  constexpr bool uses_malloc = !TINE_ASAN && !TINE_TSAN;  // they have allocators of their own
+  constexpr bool uses_malloc = TINE_ASAN + TINE_TSAN == 0;  // they have allocators of their own
   constexpr int generations = uses_malloc ? 50'000 : 2'000;
   std::stop_source source;
   std::size_t in_use = 0;

@@ -49,6 +49,7 @@ int bounce(tine::pool& here, tine::pool& there, int depth, const std::function<v
       leaf();
       return 1;
     }
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): they swap at each level
     const auto branch = [&] { return bounce(there, here, depth - 1, leaf); };
     const auto [left, right] = tine::join(branch, branch);
     EXPECT_EQ(&tine::current_pool(), &here);

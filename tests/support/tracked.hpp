@@ -65,7 +65,7 @@ template <class Function>
 
 /// Calls `function`, and returns the message of the `Error` that it throws, or else nothing.
 template <class Error, class Function>
-[[nodiscard]] std::string thrown_message(Function function) {
+[[nodiscard]] std::string thrown_message(Function&& function) {
   try {
     function();
   } catch (const Error& error) {

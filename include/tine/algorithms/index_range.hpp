@@ -35,7 +35,8 @@ class index_range {
   [[nodiscard]] std::uint64_t size() const noexcept { return size_; }
 
   [[nodiscard]] Index operator[](std::uint64_t offset) const noexcept {
-    return static_cast<Index>(widen(first_) + offset);
+    const std::uint64_t bits = widen(first_) + offset;
+    return static_cast<Index>(bits);
   }
 
  private:

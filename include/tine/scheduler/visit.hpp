@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "tine/export.hpp"
 #include "tine/platform/pinned.hpp"
 #include "tine/scheduler/context.hpp"

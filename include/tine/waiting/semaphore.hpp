@@ -18,6 +18,9 @@ class semaphore_core : pinned {
   TINE_API semaphore_core(std::ptrdiff_t permits, std::ptrdiff_t most);
 
   TINE_API void release(std::ptrdiff_t update);
+
+  /// Releases a permit that was acquired.
+  void give_back() noexcept;
   [[nodiscard]] TINE_API bool try_acquire() noexcept;
 
   /// Returns false on a timeout; throws `cancelled`.

@@ -51,11 +51,12 @@ const char* use_pool(void* address) {
   }
 }
 
+const plugin_functions functions{.sum_at_load = [] { return at_load_and_unload.sum; },
+                                 .start_task = start_task,
+                                 .own_pool = own_pool,
+                                 .use_pool = use_pool,
+                                 .default_pool = []() -> void* { return &tine::default_pool(); }};
+
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] const plugin_functions plugin{
-    .sum_at_load = [] { return at_load_and_unload.sum; },
-    .start_task = start_task,
-    .own_pool = own_pool,
-    .use_pool = use_pool,
-    .default_pool = []() -> void* { return &tine::default_pool(); }};
+extern "C" [[gnu::visibility("default")]] const plugin_functions* plugin() { return &functions; }

@@ -1,4 +1,4 @@
-// What the C++ plug-in exports, under the name "plugin".
+// What the C++ plug-in exports, by a function named "plugin".
 
 #pragma once
 

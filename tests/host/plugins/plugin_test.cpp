@@ -29,7 +29,7 @@ void* load(const char* path, int scope = RTLD_LOCAL) {
 }
 
 const plugin_functions& functions_of(void* library) {
-  return *static_cast<const plugin_functions*>(dlsym(library, "plugin"));
+  return *reinterpret_cast<const plugin_functions* (*)()>(dlsym(library, "plugin"))();
 }
 
 /// Runs `body` in a new process, which must then get through its static destructors.
