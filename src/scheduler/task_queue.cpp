@@ -93,9 +93,8 @@ void task_queue::close() noexcept {
   update_stocked();
 }
 
-/// Returns once others have stopped emptying the queue faster than they could with the caller's
-/// help, which would make its cache lines change hands for every task. It takes four naps at most
-/// in any case.
+/// Waits, for four naps at most, while others empty the queue faster than they could with the
+/// caller's help, which would make its cache lines change hands for every task.
 void task_queue::give_way() const noexcept {
   using clock = std::chrono::steady_clock;
   static constexpr std::chrono::nanoseconds shared_pop{250};
