@@ -93,7 +93,8 @@ TEST(blocking_crew_test, calls_queue_when_no_further_thread_starts) {
   stuck_call stuck(host, crew);
   future<std::thread::id> queued = host.submit([&] { return crew.run(); });
   host.submit([] {}).get();  // so the other task has suspended
-  EXPECT_EQ(stuck.release(), queued.get());
+  const std::thread::id only_thread = stuck.release();
+  EXPECT_EQ(queued.get(), only_thread);
 }
 
 TEST(blocking_crew_test, the_caller_makes_the_call_when_no_thread_starts_at_all) {
