@@ -62,7 +62,9 @@ void get_again(tine_future& future) {
 
 }  // namespace
 
-// C linkage makes these the header's functions, whatever their namespace.
+// C linkage makes these the header's functions, whatever their namespace. GCC does not carry the
+// header's visibility across namespaces.
+#pragma GCC visibility push(default)
 extern "C" {
 
 int tine_pool_create(const tine_pool_options* options, tine_pool** created) {
@@ -157,4 +159,5 @@ int tine_parallel_for(tine_pool* pool, int64_t first, int64_t last, uint64_t gra
 }
 
 }  // extern "C"
+#pragma GCC visibility pop
 }  // namespace tine::detail

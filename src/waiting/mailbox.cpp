@@ -45,6 +45,7 @@ bool mailbox::is_delivering_here() const noexcept {
   return scope != nullptr && scope->is_within(handlers_);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): `unlock` throws only if the mutex is not locked
 void mailbox::retire() noexcept {
   std::unique_lock held(lock_);
   if (is_delivering_here()) {
@@ -95,6 +96,7 @@ void mailbox::deliver_some() noexcept {
 }
 
 /// If it returns null, this object may be gone.
+// NOLINTNEXTLINE(bugprone-exception-escape): `unlock` throws only if the mutex is not locked
 message* mailbox::next_or_stop() noexcept {
   std::unique_lock held(lock_);
   if (message* const next = messages_.pop_front()) return next;
