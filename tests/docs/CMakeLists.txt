@@ -58,3 +58,6 @@ add_executable(docs_test ${CMAKE_CURRENT_BINARY_DIR}/blocks.cpp)
 include(${PROJECT_SOURCE_DIR}/third_party/asio.cmake)
 target_link_libraries(docs_test PRIVATE tine::tine Boost::headers)
 set_target_properties(docs_test PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+
+add_test(NAME docs_links
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/links.cmake)
