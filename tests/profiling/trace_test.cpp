@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <json/json.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <sstream>
@@ -148,14 +149,18 @@ TEST(Trace, shows_a_worker_that_sleeps_throughout) {
 
 TEST(Trace, keeps_only_the_newest_events) {
   pool host(1);
-  trace_recorder recorder(host, {.events_per_thread = 10});
-  for (int i = 0; i < 100; ++i) run_named(host, std::to_string(i));
-  const parsed_trace trace(recorder.stop());
+  for (std::size_t capacity = 10; capacity < 14; ++capacity) {  // so that the ring ends part-way
+    trace_recorder recorder(host, {.events_per_thread = capacity});
+    for (int i = 0; i < 100; ++i) run_named(host, std::to_string(i));
+    const parsed_trace trace(recorder.stop());
 
-  EXPECT_LE(trace.where("ph", "X").size(), 10U);
-  EXPECT_EQ(trace.names("cat", "task").back(), "99");
-  EXPECT_GE(trace.overwritten(), 190);
-  trace.expect_no_overlap();
+    EXPECT_LE(trace.where("ph", "X").size(), capacity);
+    const std::vector<std::string> tasks = trace.names("cat", "task");
+    EXPECT_TRUE(std::ranges::is_sorted(tasks));
+    EXPECT_THAT(tasks, Contains("99"));
+    EXPECT_GE(trace.overwritten(), 180);
+    trace.expect_no_overlap();
+  }
 }
 
 TEST(Trace, keeps_names_as_text) {
