@@ -165,7 +165,7 @@ class sleep_protocol {
   bool invite(sleeper<Atomics>& worker) noexcept {
     if (!has_free_seat(census())) return false;
     std::unique_lock held(mutex_);
-    if (rouse(worker)) unlock_and_unpark(held, worker);
+    unlock_and_unpark(held, rouse(worker));
     return true;
   }
 
@@ -225,9 +225,7 @@ class sleep_protocol {
   void wake_one() noexcept {
     std::unique_lock held(mutex_);
     if (!has_only_sleepers(census())) return;
-    sleeper<Atomics>& worker = *sleepers_.front();
-    rouse(worker);
-    unlock_and_unpark(held, worker);
+    unlock_and_unpark(held, rouse(*sleepers_.front()));
   }
 
   template <class Lane>
@@ -238,16 +236,19 @@ class sleep_protocol {
       const void* const awaited = other->rest.awaited.load(std::memory_order_relaxed);
       if (awaited == nullptr || !lane.ancestry.descends_from(awaited, position)) continue;
       std::unique_lock held(mutex_);
-      if (reseat_locked(other->rest)) unlock_and_unpark(held, other->rest);
+      if (reseat_locked(other->rest)) unlock_and_unpark(held, other->rest.parker);
     }
   }
 
-  bool rouse(sleeper<Atomics>& worker) noexcept {
-    if (!worker.asleep.load(std::memory_order_relaxed)) return false;
+  /// Returns where the worker is parked, or null if it is not asleep.
+  basic_parker<Atomics>* rouse(sleeper<Atomics>& worker) noexcept {
+    if (!worker.asleep.load(std::memory_order_relaxed)) return nullptr;
+    basic_parker<Atomics>* const spot = worker.parker;
     intrusive_list<sleeper<Atomics>>::erase(worker);
     change(seated + searching - asleep);
+    // The thread may end, and another take its lane, once this store lands.
     worker.asleep.store(false, std::memory_order_release);
-    return true;
+    return spot;
   }
 
   void reseat(sleeper<Atomics>& joiner) noexcept {
@@ -262,10 +263,10 @@ class sleep_protocol {
     return true;
   }
 
-  static void unlock_and_unpark(std::unique_lock<mutex>& held, sleeper<Atomics>& thread) noexcept {
-    basic_parker<Atomics>* const spot = thread.parker;  // a visitor's lane may change hands
+  static void unlock_and_unpark(std::unique_lock<mutex>& held,
+                                basic_parker<Atomics>* spot) noexcept {
     held.unlock();
-    spot->unpark();
+    if (spot != nullptr) spot->unpark();
   }
 
   Pool& pool_;
