@@ -44,10 +44,10 @@ bool dig_out(participant& self, deque_index position) noexcept {
 
 }  // namespace
 
-bool reclaim_or_await(fork_job& job, deque_index position) {
+bool reclaim_or_await(fork_job& job) {
   participant& self = participant::current();
   const span_meter::pause joining(&job.done);
-  if (dig_out(self, position) || (job.done.is_shelved() && self.host.shelves.take_back(job))) {
+  if (dig_out(self, job.position) || (job.done.is_shelved() && self.host.shelves.take_back(job))) {
     if (self.host.meter == nullptr) return true;
     run_taken(self, job_ref(job), never_interrupted).publish();
   }

@@ -27,25 +27,25 @@ class branch : public fork_job {
  public:
   using result = result_of<G>;
 
-  explicit branch(G&& function) noexcept
-      : fork_job(run_stolen, here.context), function_(std::forward<G>(function)) {}
+  branch(G&& function, deque_index pushed_at) noexcept
+      : fork_job(run_stolen, here.context, pushed_at), function_(std::forward<G>(function)) {}
 
   /// Runs the branch here, by a direct call.
   [[gnu::always_inline]] result run_inline() { return call(std::forward<G>(function_)); }
 
   /// Gets the result when the job could not simply be popped.
-  [[gnu::noinline]] result finish(deque_index position) {
-    if (reclaim_or_await(*this, position)) return run_inline();
+  [[gnu::noinline]] result finish() {
+    if (reclaim_or_await(*this)) return run_inline();
     const std::unique_ptr<box<result>, destroyer> stored(&result_.value);
     return stored->take();
   }
 
   /// Called while the first branch's exception is being handled. Sees this branch to its end, and
   /// rethrows the first exception, unless that is a `cancelled` and this one has a real one.
-  [[noreturn, gnu::noinline, gnu::cold]] void finish_and_rethrow(deque_index position) {
+  [[noreturn, gnu::noinline, gnu::cold]] void finish_and_rethrow() {
     const std::exception_ptr first = std::current_exception();
     try {
-      static_cast<void>(finish(position));
+      static_cast<void>(finish());
     } catch (...) {
       if (is_cancellation(first) && !is_cancellation(std::current_exception())) throw;
     }

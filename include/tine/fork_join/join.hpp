@@ -22,12 +22,11 @@ template <class... F>
 using join_result = std::tuple<result_of<F>...>;
 
 template <class F, class G>
-[[gnu::always_inline]] inline result_of<F> run_first(F&& first, branch<G>& second,
-                                                     deque_index position) {
+[[gnu::always_inline]] inline result_of<F> run_first(F&& first, branch<G>& second) {
   try {
     return call(std::forward<F>(first));
   } catch (...) {
-    second.finish_and_rethrow(position);
+    second.finish_and_rethrow();
   }
 }
 
@@ -35,15 +34,15 @@ template <class F, class G>
 template <class F, class G>
 [[gnu::always_inline]] inline join_result<F, G> fork(lane& own, F&& f, G&& g) {
   const deque_index position = own.deque.reserve();
-  branch<G> second(std::forward<G>(g));
+  branch<G> second(std::forward<G>(g), position);
   own.push(position, job_ref(second));
 
-  result_of<F> first = run_first(std::forward<F>(f), second, position);
+  result_of<F> first = run_first(std::forward<F>(f), second);
 
-  if (own.deque.pop(position)) [[likely]] {
+  if (own.deque.pop(second.position)) [[likely]] {
     return {std::forward<result_of<F>>(first), second.run_inline()};
   }
-  return {std::forward<result_of<F>>(first), second.finish(position)};
+  return {std::forward<result_of<F>>(first), second.finish()};
 }
 
 template <class F, class G>

@@ -6,6 +6,7 @@
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pinned.hpp"
 #include "tine/platform/pooled.hpp"
+#include "tine/queues/work_deque.hpp"
 #include "tine/scheduler/completion.hpp"
 #include "tine/scheduler/context.hpp"
 #include "tine/scheduler/local_values.hpp"
@@ -30,10 +31,12 @@ struct job : list_hook, pinned {
 struct fork_job : job {
   using body = void (*)(fork_job&);
 
-  fork_job(body to_run, const context* forked_in) noexcept : run(to_run), origin(forked_in) {}
+  fork_job(body to_run, const context* forked_in, deque_index pushed_at) noexcept
+      : run(to_run), origin(forked_in), position(pushed_at) {}
 
   body run;
   const context* origin;
+  deque_index position;  ///< Here, it takes none of the registers that the first branch must save.
   completion done{1};
   uninitialized<std::exception_ptr> failure;  ///< Made by the thief, destroyed by the joiner.
 };

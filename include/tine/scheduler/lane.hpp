@@ -26,6 +26,6 @@ class lane {
 
 /// Completes a join whose `pop` failed. Returns true if the job is the caller's to run after all.
 /// Otherwise it helps until the thief is done, and rethrows the job's exception if it has one.
-[[nodiscard, gnu::cold]] TINE_API bool reclaim_or_await(fork_job& job, deque_index position);
+[[nodiscard, gnu::cold]] TINE_API bool reclaim_or_await(fork_job& job);
 
 }  // namespace tine::detail
