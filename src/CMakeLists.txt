@@ -18,6 +18,7 @@ add_library(tine
   platform/cpu_quota.cpp
   platform/first_failure.cpp
   platform/fp_mode.cpp
+  platform/large_pages.cpp
   platform/os_atomics.cpp
   platform/pooled.cpp
   platform/process.cpp

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -64,6 +65,14 @@ TEST(FiltersOfAnyLength, agree_around_each_size_of_word_and_block) {
     SCOPED_TRACE(block);
     expect_standard_filters(input, tine::grain{block});
   }
+}
+
+TEST(FiltersOfAnyLength, partition_enough_to_need_huge_pages) {
+  std::vector<std::array<int, 1'025>> rows(8'200);
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i].back() = static_cast<int>(i);
+  tine::parallel_stable_partition(rows, is_even, [](const auto& row) { return row.back(); });
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    ASSERT_EQ(rows[i].back(), i % 4'100 * 2 + i / 4'100);
 }
 
 TEST_P(Filters, partition_through_proxies) {

@@ -10,6 +10,7 @@
 #include "tine/algorithms/block.hpp"
 #include "tine/algorithms/sequence.hpp"
 #include "tine/fork_join/join.hpp"
+#include "tine/platform/large_pages.hpp"
 
 namespace tine::detail {
 
@@ -35,6 +36,7 @@ class moved_elements {
   template <std::random_access_iterator It>
   moved_elements(It source, std::uint64_t size)
       : size_(size), slots_(std::allocator<T>().allocate(size), deallocator{size}) {
+    prefer_large_pages(data(), size * sizeof(T));
     fill(source, {0, size});
   }
 
