@@ -14,17 +14,15 @@ std::optional<visit> enter_if_outside() {
   return std::optional<visit>(std::in_place, default_scheduler());
 }
 
-std::size_t workers_in(const scheduler& host) noexcept {
-  return host.meter == nullptr ? host.workers.size() : span_meter::simulated_workers;
-}
-
 }  // namespace
 
 region::region()
     : entered_(enter_if_outside()),
       scope_(current_scope()),
       frame_(&scope_),
-      workers_(workers_in(participant::current().host)) {}
+      is_measured_(participant::current().host.meter != nullptr),
+      workers_(is_measured_ ? span_meter::simulated_workers
+                            : participant::current().host.workers.size()) {}
 
 void region::fail() noexcept {
   failure_.record_current();

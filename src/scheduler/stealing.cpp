@@ -11,7 +11,7 @@ namespace {
 
 /// Moving a job to another core and reporting back costs about this much. A thief lets that long
 /// pass between sighting a job and taking it, so work that is smaller stays with its owner.
-constexpr std::chrono::nanoseconds ripening{300};
+constexpr std::chrono::nanoseconds ripening{600};
 
 /// The oldest of this many jobs is worth taking at once.
 constexpr deque_index long_deque = 16;

@@ -123,6 +123,11 @@ TEST_P(Loops, cut_a_full_width_range_into_chunks) {
     EXPECT_LE(longest_chunk(lowest<std::uint64_t>, highest<std::uint64_t>, tine::grain{huge}),
               std::uint64_t{huge});
     EXPECT_GT(longest_chunk(lowest<int>, highest<int>), 0U);
+    for (const std::int64_t beyond : {0, 1}) {  // just too long to be counted in 32 bits
+      constexpr std::int64_t length = std::int64_t{1} << 32;
+      EXPECT_LE(longest_chunk(-beyond, length, tine::grain{length / 8}), std::uint64_t{length / 8});
+      EXPECT_LE(longest_chunk(-beyond, length, tine::grain{length}), std::uint64_t{length});
+    }
     EXPECT_GT(longest_chunk(lowest<std::int64_t>, highest<std::int64_t>), 0U);
   });
 }
@@ -245,6 +250,16 @@ TEST_P(ParallelLoops, share_out_the_tenth_of_the_range_that_holds_the_cost) {
     };
     pool().run([&] { tine::parallel_for(0, length, body); });
     EXPECT_EQ(costly_iterations, length / 10);
+  }
+}
+
+TEST_P(ParallelLoops, leave_no_iteration_behind_one_that_holds_its_thread) {
+  constexpr int length = 23;
+  for (int slow = 0; slow < length; ++slow) {
+    std::latch others(length - 1);
+    const auto body = [&](int i) { i == slow ? others.wait() : others.count_down(); };
+    pool().run([&] { tine::parallel_for(0, length, body, tine::grain{1}); });
+    EXPECT_TRUE(others.try_wait());
   }
 }
 

@@ -11,6 +11,7 @@ tine_add_test(model_test OPTIMISED LINT_ALONE
     lineage_test.cpp
     parker_test.cpp
     seats_test.cpp
+    shared_block_test.cpp
     sleep_protocol_test.cpp
     wait_claim_test.cpp
     weakening.cpp

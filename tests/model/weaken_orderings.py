@@ -19,6 +19,7 @@ EXPLANATIONS = "docs/model-checking.md"
 
 # Each header, and the suite that is the most likely to catch a mutant of it.
 HEADERS = {
+    "include/tine/algorithms/shared_block.hpp": "SharedBlockModel",
     "include/tine/queues/work_deque.hpp": "DequeModel",
     "include/tine/scheduler/completion.hpp": "CompletionModel",
     "include/tine/scheduler/doorbell.hpp": "SleepModel",

@@ -6,16 +6,18 @@
 
 #include "tine/algorithms/block.hpp"
 #include "tine/algorithms/grain.hpp"
+#include "tine/algorithms/shared_block.hpp"
 #include "tine/fork_join/join.hpp"
 #include "tine/fork_join/region.hpp"
 
 namespace tine::detail {
 
-/// Calls `body(block)` on blocks that cover a loop. All that has not started is in a fork, so it
-/// can be stolen at any time.
+/// Calls `body(block)` on blocks that cover a loop. All that has not started can be stolen at any
+/// time, yet a loop that nobody robs forks only once.
 ///
-/// The loop is halved down to runs of a few blocks, which gives thieves large parts to take. A run
-/// is then walked a block at a time, with the rest of it forked, which is cheaper than halving.
+/// A thread takes blocks from the front of its part, having forked a job that takes the back half
+/// of whatever is left by then. Whoever steals that job forks it again, and works on the half in
+/// the same way.
 template <std::invocable<block> Body>
 class block_loop {
  public:
@@ -29,42 +31,42 @@ class block_loop {
   }
 
  private:
-  static constexpr std::uint64_t blocks_per_run = 8;
-
-  void cover(block part) { part.size() / blocks_per_run > unit_ ? halve(part) : walk(part); }
-
-  [[gnu::noinline]] void halve(block part) {
+  [[gnu::noinline]] void cover(block part) {
+    // A measurement follows forks alone, so it needs one for each block.
+    if (part.size() <= shared_block<>::longest && !region_.is_measured()) return share(part);
+    if (part.size() <= unit_) return static_cast<void>(run(part));
     if (region_.is_stopped()) return;
     const std::uint64_t middle = part.middle(unit_);
     tine::join([this, left = block{part.begin, middle}] { cover(left); },
                [this, right = block{middle, part.end}] { cover(right); });
   }
 
-  [[gnu::noinline]] void walk(block part) {
-    const region::place own = region::place::current();
-    for (std::uint64_t step = next_step(part); step < part.size(); step = next_step(part)) {
-      const block first{part.begin, part.begin + step};
-      part.begin = first.end;
-      const auto [went_on, stolen] = tine::join([this, first] { return run(first); },
-                                                [this, part, own] {
-                                                  if (own == region::place::current()) return false;
-                                                  take_over(part);
-                                                  return true;
-                                                });
-      if (stolen || !went_on) return;
-    }
-    run(part);
+  [[gnu::noinline]] void share(block part) {
+    // Blocks shrink towards the end of a part if the loop has been robbed, so that all end
+    // together.
+    const auto end_of_next = [this, is_loot = part.begin != 0](block rest) {
+      const bool in_demand = is_adaptive_ && (is_loot || rest.end != size_);
+      return rest.begin + std::min(unit_, in_demand ? (rest.size() + 1) / 2 : rest.size());
+    };
+    const block first{part.begin, end_of_next(part)};
+    if (first.end == part.end) return static_cast<void>(run(first));
+
+    shared_block<> rest({first.end, part.end});
+    tine::join(
+        [&] {
+          block next = first;
+          while (next.size() != 0 && run(next)) next = rest.take_front(end_of_next);
+        },
+        [this, &rest] { rob(rest); });
   }
 
-  /// A thief leaves half for the thread that it robbed, which would otherwise take it all back.
-  [[gnu::noinline]] void take_over(block part) { part.size() > unit_ ? halve(part) : walk(part); }
-
-  /// Blocks shrink while thieves have taken everything else. The first theft takes the end of the
-  /// loop, so a caller that gets there itself has had none.
-  [[nodiscard]] std::uint64_t next_step(block part) const noexcept {
-    const bool in_demand = is_adaptive_ && (part.end != size_ || region_.is_stolen_from()) &&
-                           !region::has_spare_fork();
-    return in_demand ? std::clamp<std::uint64_t>(part.size() / 2, 1, unit_) : unit_;
+  [[gnu::noinline]] void rob(shared_block<>& victim) {
+    const block loot = victim.take_back([this](block rest) {
+      if (rest.size() > unit_) return rest.middle(unit_);
+      return is_adaptive_ ? rest.begin + rest.size() / 2 : rest.begin;
+    });
+    if (loot.size() == 0 || region_.is_stopped()) return;
+    tine::join([this, loot] { share(loot); }, [this, &victim] { rob(victim); });
   }
 
   bool run(block part) noexcept {

@@ -20,19 +20,6 @@ class region : pinned {
   /// Throws `cancelled` inside a cancelled scope.
   TINE_API region();
 
-  /// Tells code that was stolen from code that was not: a fork's second branch is in the same place
-  /// as its join only if the joiner runs it.
-  class place {
-   public:
-    [[nodiscard]] static place current() noexcept { return place(here.context); }
-    friend bool operator==(place, place) = default;
-
-   private:
-    explicit place(const context* running) noexcept : running_(running) {}
-
-    const context* running_;
-  };
-
   /// Runs a piece of the user's code, unless the region has stopped. An exception stops it. Returns
   /// whether the piece ran to its end.
   template <class F>
@@ -48,9 +35,6 @@ class region : pinned {
     }
   }
 
-  /// Whether the caller is a thief, rather than the thread that made the region.
-  [[nodiscard]] bool is_stolen_from() const noexcept { return place::current() != origin_; }
-
   [[nodiscard]] bool is_stopped() noexcept { return scope_.stop_requested(); }
 
   /// Call it when all the pieces have ended. Returns only if none failed or was skipped.
@@ -61,6 +45,9 @@ class region : pinned {
 
   /// The size of the pool.
   [[nodiscard]] std::size_t workers() const noexcept { return workers_; }
+
+  /// Whether it runs for a measurement of work and span.
+  [[nodiscard]] bool is_measured() const noexcept { return is_measured_; }
 
   /// Whether an idle worker could take an earlier fork of the calling thread's. If not, there is
   /// demand for another.
@@ -73,8 +60,8 @@ class region : pinned {
   std::optional<visit> entered_;
   cancel_scope scope_;
   context_frame frame_;
-  place origin_ = place::current();
   first_failure failure_;
+  bool is_measured_;
   std::size_t workers_;
 };
 
