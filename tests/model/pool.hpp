@@ -108,6 +108,7 @@ class pool {
     }
     set_searching(self, false);
     leave(self);
+    self.rest.parker = &self.spot;  // as the lane's next thread would
   }
 
   /// Runs the descendants of `awaited` until it is dismissed.
