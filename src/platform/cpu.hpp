@@ -11,15 +11,6 @@ namespace tine::detail {
 /// Binds the calling thread to one processor. Throws `std::system_error` if the system refuses.
 void pin_to_cpu(std::size_t cpu);
 
-/// Starts to fetch the line at `address`, which need not be valid, for writing.
-inline void prefetch_for_writing(const void* address) noexcept {
-#if defined(__x86_64__)
-  asm("prefetchw (%0)" : : "r"(address));  // the builtin needs a compiler flag for this one
-#else
-  __builtin_prefetch(address, 1);
-#endif
-}
-
 /// Tells the processor that this is a spin loop.
 inline void cpu_relax() noexcept {
 #if defined(__x86_64__)

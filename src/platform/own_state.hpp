@@ -54,7 +54,9 @@ class own_state : pinned {
 /// Puts the thread in a floating-point mode for this object's lifetime.
 class fp_override : pinned {
  public:
-  explicit fp_override(fp_mode wanted) noexcept {
+  /// Reading the mode is slow, so a caller that knows it can pass it as `outer`.
+  explicit fp_override(fp_mode wanted, fp_mode outer = fp_mode::current()) noexcept
+      : outer_(outer) {
     if (wanted != outer_) wanted.apply();
   }
 
@@ -63,7 +65,7 @@ class fp_override : pinned {
   }
 
  private:
-  fp_mode outer_ = fp_mode::current();
+  fp_mode outer_;
 };
 
 }  // namespace tine::detail

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <utility>
 
+#include "platform/prefetch.hpp"
 #include "platform/process.hpp"
 #include "platform/sanitizers.hpp"
 #include "platform/thread.hpp"
@@ -18,31 +19,40 @@ namespace {
 /// Reuse would hide a use after free from AddressSanitizer.
 constexpr std::uint32_t blocks_per_cache = TINE_ASAN ? 0 : 128;
 
+/// A full cache's blocks, in the order of their chain. Listed, they can all be fetched at once from
+/// the core that freed them, where following the chain would wait for each in turn.
+using magazine = std::array<block_cache::block*, 128>;
+
 /// Full caches of one size class, on their way from threads that free blocks to those that make
 /// them. One lock is taken for a whole cache.
 struct alignas(cache_line) depot {
-  block_cache::block* take() noexcept {
+  block_cache::block* take(std::size_t block_size) noexcept {
     if (count.load(std::memory_order_relaxed) == 0) return nullptr;
-    const std::scoped_lock held(lock);
+    std::unique_lock held(lock);
     const std::size_t present = count.load(std::memory_order_relaxed);
     if (present == 0) return nullptr;
     count.store(present - 1, std::memory_order_relaxed);
-    return chains[present - 1];
+    const magazine taken = magazines[present - 1];
+    held.unlock();
+    for (const block_cache::block* one : taken) prefetch_for_writing(one, block_size);
+    return taken.front();
   }
 
   bool put(block_cache::block* chain) noexcept {
-    if (count.load(std::memory_order_relaxed) == chains.size()) return false;
+    if (count.load(std::memory_order_relaxed) == magazines.size()) return false;
+    magazine full;
+    for (block_cache::block*& one : full) one = std::exchange(chain, chain->next);
     const std::scoped_lock held(lock);
     const std::size_t present = count.load(std::memory_order_relaxed);
-    if (present == chains.size()) return false;
-    chains[present] = chain;
+    if (present == magazines.size()) return false;
+    magazines[present] = full;
     count.store(present + 1, std::memory_order_relaxed);
     return true;
   }
 
   spin_lock lock;
   std::atomic<std::size_t> count{0};
-  std::array<block_cache::block*, 16> chains{};
+  std::array<magazine, 16> magazines{};
 };
 
 constinit std::array<depot, block_cache::size_classes> depots;
@@ -81,7 +91,7 @@ bool open_cache() noexcept {
 void* block_cache::allocate_uncached(std::size_t size) {
   const std::size_t index = class_of(size);
   if (index >= size_classes) return ::operator new(size);
-  block* const first = open_cache() ? depots[index].take() : nullptr;
+  block* const first = open_cache() ? depots[index].take(size) : nullptr;
   if (first == nullptr) return ::operator new((index + 1) * granule);
   spare_blocks.spare[index] = first->next;
   spare_blocks.room[index] = 1;

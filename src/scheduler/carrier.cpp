@@ -73,7 +73,9 @@ void carrier::collect() noexcept {
 
 fiber* carrier::take_ready() noexcept {
   collect();
-  return ready_.pop_front();
+  fiber* const first = ready_.pop_front();
+  if (const fiber* const second = ready_.front()) second->prefetch();
+  return first;
 }
 
 /// A stack that will run the loop, or null if the system has none.

@@ -19,8 +19,7 @@ context_frame::context_frame(cancel_scope* scope) noexcept
                             .fp = fp_mode::current()}) {}
 
 // Not inlined, so that the mark is below the frame that holds this object.
-[[gnu::noinline]] context_frame::context_frame(const context& inherited) noexcept
-    : context_(inherited), outer_(here.context) {
+[[gnu::noinline]] void context_frame::install() noexcept {
   context_.stack_mark = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   context_.unwinding = exceptions_in_flight();
   here.context = &context_;

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "platform/leak_roots.hpp"
+#include "platform/prefetch.hpp"
 #include "platform/sanitizers.hpp"
 #include "tine/platform/fp_mode.hpp"
 
@@ -72,6 +73,11 @@ void fiber::exit_to(fiber& to) noexcept {
 bool fiber::has_ample_stack() const noexcept {
   const auto free = static_cast<std::byte*>(__builtin_frame_address(0)) - stack_.low;
   return static_cast<std::size_t>(free) >= stack_.size / 4 * 3;
+}
+
+void fiber::prefetch() const noexcept {
+  constexpr std::size_t usual_depth = 1024;
+  prefetch_for_writing(registers_, usual_depth);
 }
 
 template <class Transfer>

@@ -28,6 +28,9 @@ class fiber : public list_hook, pinned {
   /// For the running fiber: whether at least three quarters of its stack are free.
   [[nodiscard]] bool has_ample_stack() const noexcept;
 
+  /// For a suspended fiber: starts to fetch the frames that it will return through.
+  void prefetch() const noexcept;
+
   fiber* next_in_inbox = nullptr;
 
  private:

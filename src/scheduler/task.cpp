@@ -17,10 +17,10 @@ void task::enqueue(scheduler& host, origin from) {
 
 bool task::claim(bool /*only_if_due*/) noexcept { return task_queue::claim(*this); }
 
-void task::run_in_context() noexcept {
+[[gnu::flatten]] void task::run_in_context(fp_mode outer) noexcept {
   const local_values::pointer locals = locals_;  // the task may be gone before its context is
   const own_state state;
-  const fp_override mode(fp_);
+  const fp_override mode(fp_, outer);
   cancel_scope own(nullptr);
   const context_frame frame(
       context{.scope = scope_ != nullptr ? scope_ : &own, .locals = locals.get(), .fp = fp_});
@@ -59,7 +59,7 @@ bool task::run_on_caller() {
   }
 
   if (!claim(true)) return false;
-  caller->run(*this);
+  caller->run(*this, fp_mode::current());
   return true;
 }
 

@@ -3,30 +3,62 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <mutex>
 #include <thread>
 #include <utility>
 
+#include "platform/prefetch.hpp"
 #include "scheduler/backoff.hpp"
 
 namespace tine::detail {
 namespace {
 
-/// The tasks that this thread has pushed last. They may be gone, and are only ever prefetched.
-struct recent_pushes {
-  std::array<list_hook*, 6> tasks{};
-  std::size_t next = 0;
+/// Each step along a list of tasks is a cache miss. So that several are under way at once, each
+/// task also points to one that is some steps further on. That one may be gone, and is only
+/// prefetched.
+class trail {
+ public:
+  /// Returns the task that was passed some calls ago.
+  task* pass(task& newest) noexcept {
+    return std::exchange(tasks_[steps_++ % tasks_.size()], &newest);
+  }
+
+ private:
+  std::array<task*, 8> tasks_{};
+  std::size_t steps_ = 0;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local recent_pushes recent;
+constexpr std::size_t usual_task_size = 128;
+
+[[gnu::tls_model("initial-exec")]] constinit thread_local trail pushed_here;
+
+/// Puts the contents of the inbox, which come newest first, in order.
+class batch {
+ public:
+  void operator()(task& older) noexcept {
+    prefetch_for_writing(older.ahead, usual_task_size);
+    older.ahead = newer_.pass(older);
+    tasks_.push_front(older);
+    ++size_;
+  }
+
+  /// Moves the tasks to the end of `queued`, and returns how many they are.
+  std::uint64_t append_to(intrusive_list<task>& queued) noexcept {
+    queued.append(tasks_);
+    return size_;
+  }
+
+ private:
+  intrusive_list<task> tasks_;
+  std::uint64_t size_ = 0;
+  trail newer_;
+};
 
 }  // namespace
 
 bool task_queue::push(task& added) noexcept {
-  // Each step along the inbox is a cache miss. This lets `receive` have several under way at once.
-  added.previous = std::exchange(recent.tasks[recent.next], &added);
-  recent.next = (recent.next + 1) % recent.tasks.size();
-
+  added.ahead = pushed_here.pass(added);
   added.queue_.store(this, std::memory_order_relaxed);
   if (inbox_.push(added)) return true;
   added.queue_.store(nullptr, std::memory_order_relaxed);
@@ -48,7 +80,7 @@ task* task_queue::pop() noexcept {
          oldest->queue_.exchange(nullptr, std::memory_order_relaxed) == nullptr) {
     oldest = tasks_.pop_front();
   }
-  prefetch_for_writing(tasks_.front());
+  if (oldest != nullptr) prefetch_for_writing(oldest->ahead, usual_task_size);
   update_stocked();
   return oldest;
 }
@@ -87,9 +119,9 @@ void task_queue::close() noexcept {
   const std::scoped_lock held(lock_);
   closed_.store(true, std::memory_order_relaxed);
   stocked_.store(true, std::memory_order_relaxed);
-  intrusive_list<task> batch;
-  inbox_.close([&](task& added) { receive(batch, added); });
-  tasks_.append(batch);
+  batch arrived;
+  inbox_.close(std::ref(arrived));
+  admitted_ += arrived.append_to(tasks_);
   update_stocked();
 }
 
@@ -115,18 +147,9 @@ void task_queue::give_way() const noexcept {
 void task_queue::collect() noexcept {
   if (inbox_.empty()) return;
   stocked_.store(true, std::memory_order_relaxed);  // released by the exchange in `take_all`
-  intrusive_list<task> batch;
-  inbox_.take_all([&](task& added) { receive(batch, added); });
-  tasks_.append(batch);
-}
-
-void task_queue::receive(intrusive_list<task>& batch, task& added) noexcept {
-  if (const list_hook* const earlier = added.previous) {
-    prefetch_for_writing(earlier);
-    prefetch_for_writing(earlier + 64 / sizeof *earlier);
-  }
-  batch.push_front(added);
-  ++admitted_;
+  batch arrived;
+  inbox_.take_all(std::ref(arrived));
+  admitted_ += arrived.append_to(tasks_);
 }
 
 void task_queue::update_stocked() noexcept {

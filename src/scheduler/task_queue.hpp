@@ -25,9 +25,11 @@ class task_queue {
   /// Claims one particular task, unless someone else has.
   [[nodiscard]] static bool claim(task& wanted) noexcept;
 
-  /// In this order, because tasks are shown in `stocked_` before they leave the inbox.
+  /// `stocked_` is read last, because tasks are shown there before they leave the inbox. It is
+  /// read first too, which leaves the inbox's cache line with the producers.
   [[nodiscard]] bool may_have_tasks() noexcept {
-    return !inbox_.empty() || stocked_.load(std::memory_order_seq_cst);
+    return stocked_.load(std::memory_order_relaxed) || !inbox_.empty() ||
+           stocked_.load(std::memory_order_seq_cst);
   }
 
   /// How many tasks have ever been pushed.
@@ -42,7 +44,6 @@ class task_queue {
  private:
   void give_way() const noexcept;
   void collect() noexcept;
-  void receive(intrusive_list<task>& batch, task& added) noexcept;
   void update_stocked() noexcept;
 
   inbox<task> inbox_;

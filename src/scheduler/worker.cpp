@@ -14,6 +14,9 @@ namespace {
 [[gnu::tls_model("initial-exec")]] constinit thread_local worker* this_worker = nullptr;
 const fork_hook forget_worker([] { this_worker = nullptr; });
 
+/// The pool's queue and the worker's own.
+constexpr unsigned kinds_at_home = 2;
+
 }  // namespace
 
 worker* worker::current() noexcept { return this_worker; }
@@ -26,6 +29,7 @@ void worker::main(std::size_t stack_size) noexcept {
   carrier own(stack_size, loop_on_a_fiber, suspended_);
   carrier_ = &own;
   this_worker = this;
+  loop_mode_ = fp_mode::current();
   here.lane = &self;
   self.attach(this_parker());
   self.visits = 1;
@@ -55,6 +59,7 @@ void worker::alert() noexcept {
 }
 
 void worker::loop() noexcept {
+  loop_mode_.apply();
   backoff idle;
   while (true) {
     if (fiber* const ready = carrier_->next_ready()) {
@@ -71,31 +76,42 @@ void worker::loop() noexcept {
   }
 }
 
-/// Alternates between tasks and jobs, so that neither can starve the other.
+/// Alternates between tasks and jobs, so that neither can starve the other. But a look at the other
+/// workers costs more than a small task does, so after one that finds no job it stays at home for
+/// some turns.
 bool worker::run_new_work(backoff& idle) noexcept {
   carrier_->new_work_had_its_turn();
   if (leaves_work_to_another()) {
     std::this_thread::yield();  // it may need this core to get there
     return run_job(idle, false);
   }
-  return ++turn_ % 2 == 0 ? run_task() || run_job(idle, true) : run_job(idle, true) || run_task();
+  if (turns_at_home_ != 0 && run_task(take_task(--turns_at_home_, kinds_at_home))) return true;
+  turns_at_home_ = 0;
+  if (++turn_ % 2 == 0) return run_task(take_any_task()) || run_job(idle, true);
+  if (run_job(idle, true)) return true;
+  turns_at_home_ = 8;
+  return run_task(take_any_task());
 }
 
-bool worker::run_task() noexcept {
-  task* const claimed = take_task();
+bool worker::run_task(task* claimed) noexcept {
   if (claimed == nullptr) return false;
   set_searching(false);
-  run(*claimed);
+  run(*claimed, loop_mode_);
   return true;
 }
 
-/// Priorities above 0 go first and those below go last. In between it goes round the kinds of
-/// queue, starting from a different one each time.
-task* worker::take_task() noexcept {
-  constexpr unsigned kinds = 3;
+/// Priorities below 0 go last.
+task* worker::take_any_task() noexcept {
+  task* const claimed = take_task(turn_, kinds_at_home + 1);
+  return claimed != nullptr ? claimed : host_.take_from_source(task_source::nothing + 1);
+}
+
+/// Priorities above 0 go first. Then it goes round the first few kinds of queue, starting from a
+/// different one each turn.
+inline task* worker::take_task(unsigned turn, unsigned kinds) noexcept {
   task* claimed = host_.take_from_source(1);
   for (unsigned i = 0; claimed == nullptr && i < kinds; ++i) {
-    switch ((turn_ + i) % kinds) {
+    switch ((turn + i) % kinds) {
       case 0:
         claimed = host_.injected.pop();  // all of these are older than any in the source
         if (claimed == nullptr) claimed = host_.take_from_source(0);
@@ -107,7 +123,7 @@ task* worker::take_task() noexcept {
         claimed = take_from_others();
     }
   }
-  return claimed != nullptr ? claimed : host_.take_from_source(task_source::nothing + 1);
+  return claimed;
 }
 
 task* worker::take_from_others() noexcept {
@@ -123,12 +139,12 @@ task* worker::take_from_others() noexcept {
   return nullptr;
 }
 
-void worker::run(task& claimed) noexcept {
+[[gnu::flatten]] void worker::run(task& claimed, fp_mode outer) noexcept {
   {
     const activity_log::entry listed(activities, true);
     const trace_log::phase working(&self.trace, trace_kind::task);
     const span_meter::strand metered(host_.meter, &claimed, nullptr);
-    claimed.run_in_context();
+    claimed.run_in_context(outer);
   }
   host_.count_finished(finished);
 }

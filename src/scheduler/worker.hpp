@@ -23,8 +23,8 @@ class worker : pinned {
   /// The thread's body. Returns once it is not wanted any more, and has nothing left to do.
   void main(std::size_t stack_size) noexcept;
 
-  /// Runs a task that the caller has claimed.
-  void run(task& claimed) noexcept;
+  /// Runs a task that the caller has claimed. `outer` is the thread's present mode.
+  void run(task& claimed, fp_mode outer) noexcept;
 
   /// For this worker's own thread.
   [[nodiscard]] carrier& fibers() const noexcept { return *carrier_; }
@@ -51,9 +51,10 @@ class worker : pinned {
 
   void loop() noexcept;
   bool run_new_work(backoff& idle) noexcept;
-  bool run_task() noexcept;
+  bool run_task(task* claimed) noexcept;
   bool run_job(backoff& idle, bool from_shelves) noexcept;
-  task* take_task() noexcept;
+  task* take_any_task() noexcept;
+  task* take_task(unsigned turn, unsigned kinds) noexcept;
   task* take_from_others() noexcept;
   bool leaves_work_to_another() noexcept;
   void set_searching(bool searching) noexcept;
@@ -66,6 +67,8 @@ class worker : pinned {
   carrier* carrier_ = nullptr;
   std::atomic<parker*> parker_{nullptr};
   unsigned turn_ = 0;
+  unsigned turns_at_home_ = 0;
+  fp_mode loop_mode_;  // on every stack, between tasks
   bool retiring_ = false;
 
   // Read by other workers, to share out tasks that may come to wait.

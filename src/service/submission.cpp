@@ -51,7 +51,7 @@ void submission::run() noexcept {
   // The user's destructors run from here on. They must not be cancelled, and `own` may end before
   // they do. And one of them may destroy the pool, which has to know that it is inside.
   if (started) [[likely]] {
-    const context_frame shield(nullptr);
+    const context_frame shield(context{.locals = here.context->locals, .fp = here.context->fp});
     call_below([&] { conclude(true, outcome, std::move(error)); });
   } else {
     home.user.call("on_dropped", [&] { conclude(false, outcome, std::move(error)); });
@@ -70,7 +70,7 @@ bool submission::claim(bool only_if_due) noexcept {
 
 pool_core& submission::core() const noexcept { return static_cast<pool_core&>(*host()); }
 
-bool submission::may_start(cancel_scope& own) noexcept {
+inline bool submission::may_start(cancel_scope& own) noexcept {
   if (ticket_ && ticket_->expires() != never && ticket_->expires() <= deadline::clock::now()) {
     ticket_->fate = task_outcome::timed_out;  // the steward has not got to it yet
     return false;
@@ -78,7 +78,7 @@ bool submission::may_start(cancel_scope& own) noexcept {
   return !own.stop_requested() && !core().is_cancelling();
 }
 
-std::exception_ptr submission::attempt(bool again) noexcept {
+inline std::exception_ptr submission::attempt(bool again) noexcept {
   try {
     invoke(again);
     return nullptr;
@@ -127,8 +127,8 @@ std::exception_ptr submission::attempt_with_retries(cancel_scope& own) noexcept 
   }
 }
 
-task_outcome submission::outcome_of(bool started, const std::exception_ptr& error,
-                                    cancel_scope& own) const noexcept {
+inline task_outcome submission::outcome_of(bool started, const std::exception_ptr& error,
+                                           cancel_scope& own) const noexcept {
   if (started && !error) [[likely]]
     return task_outcome::completed;
   // A cancelling shutdown may reach what this task awaits before it reaches the task.
@@ -139,9 +139,18 @@ task_outcome submission::outcome_of(bool started, const std::exception_ptr& erro
                                                      : task_outcome::cancelled);
 }
 
-void submission::conclude(bool started, task_outcome outcome, std::exception_ptr error) noexcept {
+inline void submission::conclude(bool started, task_outcome outcome,
+                                 std::exception_ptr error) noexcept {
+  if (outcome != task_outcome::completed || ticket_) [[unlikely]]
+    report(started, outcome, error);
+  core().accounts.count(outcome);
+  settle(std::move(error));
+}
+
+/// Calls the handlers that the outcome calls for, and sets the `error` that the future is to get.
+void submission::report(bool started, task_outcome outcome, std::exception_ptr& error) noexcept {
   pool_core& home = core();
-  if (outcome != task_outcome::completed) [[unlikely]] {
+  if (outcome != task_outcome::completed) {
     const bool is_told = has_future_ && !(ticket_ && ticket_->is_periodic());
     if (outcome != task_outcome::failed && (has_future_ || started)) error = error_for(outcome);
     if (started && !is_told && outcome != task_outcome::cancelled) {
@@ -156,8 +165,6 @@ void submission::conclude(bool started, task_outcome outcome, std::exception_ptr
     options.on_dropped = nullptr;  // these have captures too
     options.retry.retry_if = nullptr;
   }
-  home.accounts.count(outcome);
-  settle(std::move(error));
 }
 
 }  // namespace tine::detail

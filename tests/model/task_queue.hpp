@@ -33,7 +33,8 @@ class task_queue {
   }
 
   [[nodiscard]] bool may_have_tasks() {
-    return !inbox_.empty() || stocked_.load(std::memory_order_seq_cst);
+    return stocked_.load(std::memory_order_relaxed) || !inbox_.empty() ||
+           stocked_.load(std::memory_order_seq_cst);
   }
 
  private:

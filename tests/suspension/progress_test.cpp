@@ -367,6 +367,26 @@ TEST_P(waiting_task, tasks_that_poll_on_every_worker_do_not_starve_tasks_branche
   }
 }
 
+TEST(busy_worker, turns_from_an_endless_stream_of_tasks_to_the_forks_and_tasks_of_another) {
+  pool two(2);
+  std::atomic<bool> finished = false;
+  std::function<void()> stream = [&] {
+    if (!finished) two.post(stream);
+  };
+  two.post([&] {
+    for (int i = 0; i < 3; ++i) two.post(stream);
+    for (int round = 0; round < 20; ++round) {
+      join_with_theft([] {}, [] {});
+      const auto ran = std::make_shared<event>();
+      async([ran] { ran->set(); });
+      ran->wait();
+    }
+    finished = true;
+  });
+  two.wait_idle();
+  EXPECT_TRUE(finished);
+}
+
 TEST_P(waiting_task, shutdown_waits_for_suspended_tasks_and_for_what_they_go_on_to_do) {
   std::vector<gate> gates(50);
   std::atomic<int> total = 0;

@@ -11,7 +11,7 @@ namespace tine::detail {
 /// Unlocking is a single store, so the next holder may destroy the lock at once.
 class spin_lock {
  public:
-  void lock() noexcept {
+  [[gnu::always_inline]] void lock() noexcept {
     if (held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
       lock_contended();
   }

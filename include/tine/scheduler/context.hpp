@@ -51,7 +51,7 @@ class context_frame : pinned {
   TINE_API explicit context_frame(cancel_scope* scope) noexcept;
 
   /// Continues a context that began elsewhere.
-  explicit context_frame(const context& inherited) noexcept;
+  explicit context_frame(const context& inherited) noexcept : context_(inherited) { install(); }
 
   ~context_frame() { here.context = outer_; }
 
@@ -59,8 +59,10 @@ class context_frame : pinned {
   void set_ancestry(lineage_link ancestry) noexcept { context_.ancestry = ancestry; }
 
  private:
+  void install() noexcept;
+
   context context_;
-  const context* outer_;
+  const context* outer_ = here.context;
 };
 
 template <class F>

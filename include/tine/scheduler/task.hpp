@@ -50,13 +50,14 @@ class TINE_API task : public list_hook, pinned {
   bool run_on_caller();
 
   /// Calls `run` in the task's own context, with its own `errno`, exceptions and floating-point
-  /// mode.
-  void run_in_context() noexcept;
+  /// mode. `outer` is the thread's present mode.
+  void run_in_context(fp_mode outer = fp_mode::current()) noexcept;
 
   /// Whether `withdraw` is a sound way to end it: true of tasks that look at their scope first.
   [[nodiscard]] virtual bool may_be_withdrawn() const noexcept { return false; }
 
   task* next_in_inbox = nullptr;
+  const task* ahead = nullptr;  ///< For its queue to prefetch.
 
  protected:
   /// `own` is the scope that the task runs in. If it is null the task gets one for as long as it

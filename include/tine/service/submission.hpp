@@ -53,6 +53,7 @@ class TINE_API submission : public task {
   [[nodiscard]] task_outcome outcome_of(bool started, const std::exception_ptr& error,
                                         cancel_scope& own) const noexcept;
   void conclude(bool started, task_outcome outcome, std::exception_ptr error) noexcept;
+  void report(bool started, task_outcome outcome, std::exception_ptr& error) noexcept;
 
   bool has_future_;
   ticket_ptr ticket_;
