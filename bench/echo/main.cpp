@@ -124,7 +124,7 @@ class callback_server {
 
 class task_server {
  public:
-  asio::io_context& next_context() { return events_.io; }
+  tine::asio_context& next_context() { return events_; }
   void serve(tcp::socket socket) { sessions_.run(std::bind_front(echo, std::move(socket))); }
 
  private:
@@ -138,7 +138,7 @@ class task_server {
     }
   }
 
-  io_thread events_;
+  tine::asio_context events_;
   tine::task_group sessions_;
 };
 
@@ -152,7 +152,8 @@ void measure(benchmark::State& state, Args... arguments) {
   std::deque<client> clients;
   while (clients.size() < connections) {
     clients.emplace_back(io, listener.local_endpoint(), clients.size());
-    tcp::socket accepted = listener.accept(server.next_context());
+    tcp::socket accepted =
+        listener.accept(asio::any_io_executor(server.next_context().get_executor()));
     accepted.set_option(tcp::no_delay(true));
     server.serve(std::move(accepted));
   }

@@ -134,6 +134,11 @@ void waiter::stop_listening() noexcept {
   cancellation_.node->release();
 }
 
+void prepare_to_wait() {
+  if (worker* const own = worker::current()) own->fibers().reserve_stack();
+  if (cancel_scope* const scope = current_scope()) static_cast<void>(scope->node());
+}
+
 void yield() {
   if (worker* const own = worker::current()) own->fibers().reserve_stack();
   yield_unchecked();

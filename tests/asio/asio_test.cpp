@@ -405,6 +405,77 @@ TEST_P(asio_context_test, strands_keep_order_and_exclusion_while_their_handlers_
   for (const guarded& own : all) EXPECT_EQ(own.next, rounds);
 }
 
+TEST_P(asio_context_test, a_long_message_passes_both_ways_whole) {
+  asio_context context(pool());
+  connection link(context);
+  std::mt19937_64 random(announce_seed());
+  std::string sent(200'000, '\0');
+  for (char& byte : sent) byte = static_cast<char>(random());
+  const auto in_small_steps = [](error_code failure, std::size_t) { return failure ? 0UL : 500UL; };
+  auto echo = pool().submit([&] {
+    const std::string text = receive(link.peer, sent.size());
+    asio::async_write(link.peer, asio::buffer(text), in_small_steps, use_task);
+  });
+  asio::async_write(link.ours, asio::buffer(sent), in_small_steps, use_task);
+  EXPECT_TRUE(receive(link.ours, sent.size()) == sent);
+  echo.get();
+}
+
+TEST(asio_context, an_operation_that_ends_at_once_does_not_suspend_its_task) {
+  pool one(1);
+  asio_context context(one);
+  connection link(context);
+  std::string order;
+  one.post([&] {
+    one.post([&] { order += "other"; });
+    for (int i = 0; i < 10; ++i) asio::async_write(link.ours, asio::buffer("!"), use_task);
+    order += "writer ";
+  });
+  one.wait_idle();
+  EXPECT_EQ(order, "writer other");
+}
+
+TEST(asio_context, a_task_whose_socket_is_always_ready_starves_no_other) {
+  pool one(1);
+  asio_context context(one);
+  connection link(context);
+  bool other_ran = false;
+  one.post([&] {
+    one.post([&] { other_ran = true; });
+    while (!other_ran) link.ours.async_write_some(asio::const_buffer(), use_task);
+  });
+  one.wait_idle();
+  EXPECT_TRUE(other_ran);
+}
+
+/// A handler whose operation stays with the task, if that starts it inside one of its own.
+struct continuing_handler {
+  friend bool asio_handler_is_continuation(continuing_handler* /*self*/) { return true; }
+  void operator()(error_code /*failure*/, std::size_t size) { sent.set_value(size); }
+
+  promise<std::size_t> sent;
+};
+
+TEST(asio_context, an_initiation_may_wait_for_an_operation_of_its_own_and_keeps_its_strand) {
+  pool one(1);
+  asio_context context(one);
+  connection link(context);
+  const auto strand = asio::make_strand(context);
+  const auto start = [&](auto handler) {
+    continuing_handler inner;
+    future<std::size_t> sent = inner.sent.get_future();
+    link.ours.async_write_some(asio::buffer("a", 1), std::move(inner));
+    one.post([&] { EXPECT_FALSE(strand.running_in_this_thread()); });
+    EXPECT_EQ(sent.get(), 1U);
+    EXPECT_TRUE(strand.running_in_this_thread());
+    link.ours.async_write_some(asio::buffer("b", 1), use_task);
+    link.ours.async_write_some(asio::buffer("c", 1), std::move(handler));
+  };
+  asio::post(strand, [&] { await<void(error_code, std::size_t)>(start); });
+  one.wait_idle();
+  EXPECT_EQ(receive(link.peer, 3), "abc");
+}
+
 TEST(asio_context, a_task_cannot_enter_a_strand_whose_handler_waits_on_its_thread) {
   pool one(1);
   asio_context context(one);

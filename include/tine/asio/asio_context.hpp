@@ -1,8 +1,9 @@
 #pragma once
 
-#include <boost/asio/detail/scheduler.hpp>
+#include <atomic>
 #include <boost/asio/execution/blocking.hpp>
 #include <boost/asio/execution/context.hpp>
+#include <boost/asio/execution/outstanding_work.hpp>
 #include <boost/asio/execution_context.hpp>
 #include <cstddef>
 #include <memory>
@@ -10,6 +11,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "tine/asio/immediate_completions.hpp"
 #include "tine/asio/strand_marks.hpp"
 #include "tine/platform/bound_call.hpp"
 #include "tine/platform/pooled.hpp"
@@ -41,8 +43,7 @@ class asio_context : public boost::asio::execution_context {
     drain();
     // Asio would stop its event thread only after shutting down the services which that thread
     // uses.
-    using events = boost::asio::detail::scheduler;
-    if (boost::asio::has_service<events>(*this)) boost::asio::use_service<events>(*this).shutdown();
+    if (event_loop* const loop = find_loop()) loop->shutdown();
     shutdown();
     destroy();
   }
@@ -50,6 +51,8 @@ class asio_context : public boost::asio::execution_context {
   [[nodiscard]] executor_type get_executor() noexcept;
 
  private:
+  using event_loop = detail::immediate_completions::event_loop;
+
   /// Keeps the context open for its own lifetime, unless that has closed already.
   class admission : detail::pinned {
    public:
@@ -104,6 +107,21 @@ class asio_context : public boost::asio::execution_context {
     [[maybe_unused]] const detail::task* const owns_itself = added.release();
   }
 
+  /// There is none until a socket or a timer has been made.
+  [[nodiscard]] event_loop* find_loop() {
+    event_loop* loop = loop_.load(std::memory_order_acquire);
+    if (loop == nullptr && boost::asio::has_service<event_loop>(*this)) {
+      loop = &boost::asio::use_service<event_loop>(*this);
+      loop_.store(loop, std::memory_order_release);
+    }
+    return loop;
+  }
+
+  void expect_operation() {
+    if (!detail::immediate_completions::awaits_loop()) return;
+    if (event_loop* const loop = find_loop()) detail::immediate_completions::expect_from(*loop);
+  }
+
   void drain() noexcept {
     while (true) {
       detail::waiter self(detail::waiter::unfailing{"Asio handlers"});
@@ -115,7 +133,8 @@ class asio_context : public boost::asio::execution_context {
   }
 
   detail::scheduler& host_;
-  detail::spin_lock lock_;  // guards the rest
+  std::atomic<event_loop*> loop_{nullptr};  // saves taking the lock on Asio's list of services
+  detail::spin_lock lock_;                  // guards the rest
   detail::wait_queue drained_;
   std::size_t handlers_ = 0;
   bool closed_ = false;
@@ -144,6 +163,13 @@ class asio_context::executor_type {
   }
   [[nodiscard]] executor_type require(blocking::possibly_t possibly) const noexcept {
     return {*context_, possibly};
+  }
+
+  // Asio asks this of an I/O object's executor whenever an operation starts.
+  [[nodiscard]] executor_type prefer(
+      boost::asio::execution::outstanding_work_t::tracked_t /*tag*/) const noexcept {
+    context_->expect_operation();
+    return *this;
   }
 
   friend bool operator==(const executor_type&, const executor_type&) noexcept = default;

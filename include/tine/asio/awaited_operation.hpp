@@ -8,6 +8,7 @@
 #include <optional>
 #include <utility>
 
+#include "tine/asio/immediate_completions.hpp"
 #include "tine/asio/operation_memory.hpp"
 #include "tine/platform/intrusive_list.hpp"
 #include "tine/platform/pinned.hpp"
@@ -74,11 +75,10 @@ class awaited_operation : public operation_memory {
   template <std::invocable Start, std::invocable Interrupt>
   bool await(Start start, Interrupt interrupt) {
     throw_if_cancelled();
-    std::optional<waiter> self(
-        std::in_place,
-        wait_options{.what = "an Asio operation"});  // fails before anything has begun
-    attempt(start);
+    prepare_to_wait();
+    advance(start);
 
+    std::optional<waiter> self;
     bool stopping = false;
     bool interrupted = false;
     for (std::unique_lock held(lock_); holds_ != 0 || !steps_.empty(); held.lock()) {
@@ -89,7 +89,7 @@ class awaited_operation : public operation_memory {
         interrupted = true;
       } else if (step* const next = steps_.pop_front()) {
         held.unlock();
-        attempt([&] { next->run(*this); });
+        advance([&] { next->run(*this); });
         interrupted = false;  // a signal between two steps may have reached neither
       } else if (self) {
         sleep(held, *self);
@@ -142,6 +142,16 @@ class awaited_operation : public operation_memory {
   }
 
  private:
+  /// As `attempt`, for a function that may start an operation.
+  template <std::invocable F>
+  void advance(F&& function) noexcept {
+    attempt([&] {
+      immediate_completions nearby;
+      std::forward<F>(function)();
+      nearby.deliver();
+    });
+  }
+
   /// Like `wake`, it returns with the lock released.
   void sleep(std::unique_lock<spin_lock>& held, waiter& self) noexcept {
     sleeper_ = &self;

@@ -56,6 +56,9 @@ class resuming_handler {
     return allocator_type(hold_.operation());
   }
 
+  /// It continues a task. Only such handlers' operations are kept by `immediate_completions`.
+  friend bool asio_handler_is_continuation(resuming_handler* /*self*/) noexcept { return true; }
+
   void operator()(Values... values) {
     values_->emplace(std::move(values)...);
     hold_.release();

@@ -80,6 +80,10 @@ class waiter : pinned {
   timer timeout_;  // last, so that it is disarmed before the rest is destroyed
 };
 
+/// Throws now what a cancellable `waiter` would, for a caller that is about to start something and
+/// may turn out not to wait for it.
+TINE_API void prepare_to_wait();
+
 /// Lets other tasks run on this worker, or other threads on this core. Throws as a `waiter` does.
 TINE_API void yield();
 
