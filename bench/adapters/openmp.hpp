@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "adapters/results.hpp"
 #include "harness/harness.hpp"
 
 namespace bench {
@@ -18,11 +19,13 @@ struct openmp_adapter {
   }
 
   template <class Left, class Right>
-  static void join(const Left& left, const Right& right) {
-#pragma omp task default(none) shared(right)
-    right();
-    left();
+  static results<Left, Right> join(Left left, Right right) {
+    results<Left, Right> both;
+#pragma omp task default(none) shared(both, right)
+    both.second = right();
+    both.first = left();
 #pragma omp taskwait
+    return both;
   }
 
   template <class Term>

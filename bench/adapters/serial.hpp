@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "adapters/results.hpp"
+
 /// An adapter lets one recursive algorithm run on each runtime, in that runtime's own idiom.
 namespace bench {
 
@@ -15,10 +17,10 @@ struct serial_adapter {
     root();
   }
 
+  /// Calls both, and returns their results.
   template <class Left, class Right>
-  static void join(const Left& left, const Right& right) {
-    left();
-    right();
+  static results<Left, Right> join(Left left, Right right) {
+    return {left(), right()};
   }
 
   /// The sum of `term(i)` for each `i` in [0, count). `count` is positive.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <taskflow/taskflow.hpp>
 
+#include "adapters/results.hpp"
 #include "harness/harness.hpp"
 
 namespace bench {
@@ -35,11 +36,13 @@ struct taskflow_adapter {
   }
 
   template <class Left, class Right>
-  static void join(const Left& left, const Right& right) {
+  static results<Left, Right> join(Left left, Right right) {
+    results<Left, Right> both;
     tf::TaskGroup group = taskflow_executor().task_group();
-    group.silent_async([&] { right(); });
-    left();
+    group.silent_async([&] { both.second = right(); });
+    both.first = left();
     group.corun();
+    return both;
   }
 
   template <class Term>

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "adapters/results.hpp"
 #include "harness/tbb.hpp"
 
 namespace bench {
@@ -19,8 +20,10 @@ struct tbb_adapter {
   }
 
   template <class Left, class Right>
-  static void join(const Left& left, const Right& right) {
-    tbb::parallel_invoke(left, right);
+  static results<Left, Right> join(Left left, Right right) {
+    results<Left, Right> both;
+    tbb::parallel_invoke([&] { both.first = left(); }, [&] { both.second = right(); });
+    return both;
   }
 
   template <class Term>

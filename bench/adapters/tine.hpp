@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <utility>
 
 #include <tine/tine.hpp>
 
@@ -16,8 +17,8 @@ struct tine_adapter {
   }
 
   template <class Left, class Right>
-  static void join(const Left& left, const Right& right) {
-    tine::join(left, right);
+  static auto join(Left left, Right right) {
+    return tine::join(std::move(left), std::move(right));
   }
 
   template <class Term>

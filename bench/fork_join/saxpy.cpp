@@ -33,6 +33,13 @@ void by_tine(float a, const float* x, float* y, size_t n) {
                             [=](size_t lo, size_t hi) { kernel::saxpy(a, x, y, lo, hi); });
 }
 
+/// One block for each thread, as in the peers' static splits.
+void by_tine_grain(float a, const float* x, float* y, size_t n) {
+  tine::parallel_for_chunks(
+      size_t{0}, n, [=](size_t lo, size_t hi) { kernel::saxpy(a, x, y, lo, hi); },
+      tine::grain{part_start(n, 1, threads()) + 1});
+}
+
 void by_tine_per_index(float a, const float* x, float* y, size_t n) {
   tine::parallel_for(size_t{0}, n, [=](size_t i) { y[i] += a * x[i]; });
 }
@@ -99,6 +106,7 @@ void add_runtime(const std::string& runtime, loop_function loop, timed_body (*wr
 void add_saxpy_rows() {
   saxpy::add_runtime("serial", saxpy::serial);
   saxpy::add_runtime("tine", saxpy::by_tine);
+  saxpy::add_runtime("tine_grain", saxpy::by_tine_grain);
   saxpy::add_runtime("tine_per_index", saxpy::by_tine_per_index);
   saxpy::add_runtime("tbb", saxpy::by_tbb<tbb::auto_partitioner>, in_tbb_arena);
   saxpy::add_runtime("tbb_static", saxpy::by_tbb<tbb::static_partitioner>, in_tbb_arena);

@@ -23,10 +23,8 @@ using taskflow_range = tf::IndexRange<size_t>;
 
 std::int64_t taskflow_fib(int n) {
   if (n < 2) return opaque(n);
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-  taskflow_adapter::join([&x, n] { x = taskflow_fib(n - 1); },
-                         [&y, n] { y = taskflow_fib(n - 2); });
+  const auto [x, y] = taskflow_adapter::join([n] { return taskflow_fib(n - 1); },
+                                             [n] { return taskflow_fib(n - 2); });
   return x + y;
 }
 

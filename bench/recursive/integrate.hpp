@@ -5,26 +5,21 @@
 /// Finds pi by the adaptive trapezoid rule, with a fork at every split.
 namespace bench::integrate {
 
-struct point {
-  double x;
-  double y;
-};
-
 /// A quarter circle of radius 2. It ends vertically, so the splits go deepest there.
-inline point on_curve(double x) { return {x, std::sqrt(4 - x * x)}; }
+inline double curve(double x) { return std::sqrt(4 - x * x); }
 
-inline double trapezoid(point from, point to) { return (to.x - from.x) * (from.y + to.y) / 2; }
-
+/// The area from `a` to `b`, where the curve has the heights `at_a` and `at_b`.
 template <class Adapter>
-double area(point from, point to) {
+double area(double a, double at_a, double b, double at_b) {
   constexpr double tolerance = 4e-18;
-  const point middle = on_curve((from.x + to.x) / 2);
-  double left = trapezoid(from, middle);
-  double right = trapezoid(middle, to);
-  if (std::abs(left + right - trapezoid(from, to)) > tolerance) {
-    Adapter::join([&] { left = area<Adapter>(from, middle); },
-                  [&] { right = area<Adapter>(middle, to); });
-  }
+  const double middle = (a + b) / 2;
+  const double at_middle = curve(middle);
+  const double coarse = (b - a) * (at_a + at_b) / 2;
+  const double fine = (middle - a) * (at_a + at_middle) / 2 + (b - middle) * (at_middle + at_b) / 2;
+  if (std::abs(fine - coarse) <= tolerance) return fine;
+  const auto [left, right] =
+      Adapter::join([=] { return area<Adapter>(a, at_a, middle, at_middle); },
+                    [=] { return area<Adapter>(middle, at_middle, b, at_b); });
   return left + right;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <variant>
 
 #include "harness/harness.hpp"
 
@@ -36,11 +37,12 @@ void multiply(blocks at, std::size_t size) {
                          .c = at.c + row * stride + column},
                         half);
     }
+    return std::monostate();
   };
   const auto band = [&](std::size_t row) {
-    Adapter::join([&] { quadrant(row, 0); }, [&] { quadrant(row, half); });
+    return Adapter::join([&] { return quadrant(row, 0); }, [&] { return quadrant(row, half); });
   };
-  Adapter::join([&] { band(0); }, [&] { band(half); });
+  Adapter::join([&] { return band(0); }, [&] { return band(half); });
 }
 
 /// Times `multiply_all`, which is given whole matrices, and checks the product.

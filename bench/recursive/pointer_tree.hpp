@@ -20,9 +20,8 @@ inline constexpr std::int64_t nodes = 2'000'001;
 template <class Adapter>
 std::int64_t sum(const node& top) {
   if (!top.left) return top.value;
-  std::int64_t left = 0;
-  std::int64_t right = 0;
-  Adapter::join([&] { left = sum<Adapter>(*top.left); }, [&] { right = sum<Adapter>(*top.right); });
+  const auto [left, right] = Adapter::join([&] { return sum<Adapter>(*top.left); },
+                                           [&] { return sum<Adapter>(*top.right); });
   return top.value + left + right;
 }
 

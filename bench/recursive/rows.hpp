@@ -53,7 +53,7 @@ void add_recursive_rows() {
     expecting_in<Adapter>(pointer_tree::nodes * (pointer_tree::nodes + 1) / 2, sum)(state);
   };
   const auto finds_pi = [] {
-    const double area = integrate::area<Adapter>(integrate::on_curve(0), integrate::on_curve(2));
+    const double area = integrate::area<Adapter>(0, integrate::curve(0), 2, integrate::curve(2));
     return std::abs(area - std::numbers::pi) < 1e-10;
   };
   add_search_rows<Adapter>();
