@@ -28,7 +28,7 @@ class task_queue {
   /// `stocked_` is read last, because tasks are shown there before they leave the inbox. It is
   /// read first too, which leaves the inbox's cache line with the producers.
   [[nodiscard]] bool may_have_tasks() noexcept {
-    return stocked_.load(std::memory_order_relaxed) || !inbox_.empty() ||
+    return stocked_.load(std::memory_order_seq_cst) || !inbox_.empty() ||
            stocked_.load(std::memory_order_seq_cst);
   }
 

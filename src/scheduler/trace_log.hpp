@@ -107,7 +107,7 @@ class trace_log : pinned {
     return capacity_.load(std::memory_order_relaxed) != 0;
   }
 
-  void add(trace_kind kind, const void* subject, std::string_view name) noexcept;
+  [[gnu::noinline]] void add(trace_kind kind, const void* subject, std::string_view name) noexcept;
   void append(trace_kind kind, const void* subject, std::string_view name) noexcept;
   void rename_newest() noexcept;
 

@@ -85,12 +85,17 @@ bool worker::run_new_work(backoff& idle) noexcept {
     std::this_thread::yield();  // it may need this core to get there
     return run_job(idle, false);
   }
-  if (turns_at_home_ != 0 && run_task(take_task(--turns_at_home_, kinds_at_home))) return true;
+  if (stays_at_home() && run_task(take_task(--turns_at_home_, kinds_at_home))) return true;
   turns_at_home_ = 0;
   if (++turn_ % 2 == 0) return run_task(take_any_task()) || run_job(idle, true);
   if (run_job(idle, true)) return true;
   turns_at_home_ = 8;
   return run_task(take_any_task());
+}
+
+/// Unlike what is in another worker's deque or queue, late tasks and shelved jobs have no owner.
+bool worker::stays_at_home() const noexcept {
+  return turns_at_home_ != 0 && !host_.late.may_have_tasks() && !host_.has_shelved_jobs();
 }
 
 bool worker::run_task(task* claimed) noexcept {

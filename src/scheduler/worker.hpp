@@ -51,6 +51,7 @@ class worker : pinned {
 
   void loop() noexcept;
   bool run_new_work(backoff& idle) noexcept;
+  [[nodiscard]] bool stays_at_home() const noexcept;
   bool run_task(task* claimed) noexcept;
   bool run_job(backoff& idle, bool from_shelves) noexcept;
   task* take_any_task() noexcept;

@@ -33,7 +33,7 @@ class task_queue {
   }
 
   [[nodiscard]] bool may_have_tasks() {
-    return stocked_.load(std::memory_order_relaxed) || !inbox_.empty() ||
+    return stocked_.load(std::memory_order_seq_cst) || !inbox_.empty() ||
            stocked_.load(std::memory_order_seq_cst);
   }
 

@@ -38,6 +38,25 @@ TEST(Priorities, rank_async_as_zero) {
   EXPECT_EQ(ran.entries(), (numbers{1, 2, 3}));
 }
 
+TEST(Priorities, let_continuations_from_outside_keep_up_with_a_backlog) {
+  constexpr int each = 60;
+  journal ran;
+  tine::pool pool({.workers = 1, .queue_capacity = each});
+  {
+    const busy_workers busy(pool, 1);
+    for (int i = 0; i < each; ++i) {
+      pool.post(ran.adding(0));
+      promise<void> start;
+      pool.run([&] { start.get_future().then(ran.adding(1)); });
+      start.set_value();
+    }
+  }
+  pool.wait_idle();
+  const numbers order = ran.entries();
+  ASSERT_EQ(order.size(), 2 * each);
+  EXPECT_GE(std::count(order.begin(), order.begin() + each, 1), each / 2);
+}
+
 TEST(Ageing, lifts_a_task_by_one_level_for_each_interval_that_it_waits) {
   journal ran;
   tine::pool pool({.workers = 1, .ageing = 1ms});
