@@ -18,9 +18,9 @@ void task::enqueue(scheduler& host, origin from) {
 bool task::claim(bool /*only_if_due*/) noexcept { return task_queue::claim(*this); }
 
 [[gnu::flatten]] void task::run_in_context(fp_mode outer) noexcept {
+  const fp_override mode(fp_, outer);  // first, since the locals' destructors may change it
   const local_values::pointer locals = locals_;  // the task may be gone before its context is
   const own_state state;
-  const fp_override mode(fp_, outer);
   cancel_scope own(nullptr);
   const context_frame frame(
       context{.scope = scope_ != nullptr ? scope_ : &own, .locals = locals.get(), .fp = fp_});

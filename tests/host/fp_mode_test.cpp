@@ -5,6 +5,7 @@
 #include <cfenv>
 #include <latch>
 #include <limits>
+#include <memory>
 
 #include <tine/tine.hpp>
 
@@ -81,6 +82,16 @@ TEST_P(FloatingPoint, joins_groups_and_tasks_use_the_mode_in_which_they_entered_
     started.wait();
   }
   on_worker([] { expect_fp_mode(false); });
+}
+
+TEST(FloatingPointMode, is_not_left_to_the_next_task_by_the_destructor_of_a_task_local) {
+  const task_local<std::shared_ptr<void>> local;
+  event unbound;
+  tine::pool one(1);
+  local.with({nullptr, [](void*) { std::fesetround(FE_UPWARD); }},
+             [&] { one.post([&] { unbound.wait(); }); });
+  unbound.set();
+  one.submit([] { expect_fp_mode(false); }).get();
 }
 
 }  // namespace
