@@ -132,6 +132,16 @@ TEST_P(Loops, cut_a_full_width_range_into_chunks) {
   });
 }
 
+TEST(ALoopThatNobodyRobs, keeps_its_chunks_whole_however_long_it_is) {
+  tine::pool one(1);
+  int chunks = 0;
+  one.run([&] {
+    tine::parallel_for_chunks(std::int64_t{0}, std::int64_t{1} << 47,
+                              [&](auto, auto) { ++chunks; });
+  });
+  EXPECT_EQ(chunks, 65'536);
+}
+
 TEST_P(Loops, make_no_chunk_longer_than_the_grain) {
   pool().run([] {
     for (const unsigned grain : {1U, 2U, 7U, 64U, 999U, 1'000U, 5'000U}) {

@@ -23,7 +23,6 @@ class block_loop {
  public:
   block_loop(Body& body, std::uint64_t size, grain limit, std::uint64_t longest)
       : body_(body),
-        size_(size),
         is_adaptive_(limit.iterations() == 0),
         unit_(is_adaptive_ ? unforked_size(size, region_.workers(), longest) : limit.iterations()) {
     cover({0, size});
@@ -33,23 +32,29 @@ class block_loop {
  private:
   [[gnu::noinline]] void cover(block part) {
     // A measurement follows forks alone, so it needs one for each block.
-    if (part.size() <= shared_block<>::longest && !region_.is_measured()) return share(part);
-    if (part.size() <= unit_) return static_cast<void>(run(part));
-    if (region_.is_stopped()) return;
-    const std::uint64_t middle = part.middle(unit_);
-    tine::join([this, left = block{part.begin, middle}] { cover(left); },
-               [this, right = block{middle, part.end}] { cover(right); });
+    if (part.size() <= shared_block<>::longest && !region_.is_measured()) {
+      share(part, false);
+    } else if (part.size() <= unit_) {
+      run(part);
+    } else if (!region_.is_stopped()) {
+      const std::uint64_t middle = part.middle(unit_);
+      tine::join([this, left = block{part.begin, middle}] { cover(left); },
+                 [this, right = block{middle, part.end}] { cover(right); });
+    }
   }
 
-  [[gnu::noinline]] void share(block part) {
+  [[gnu::noinline]] void share(block part, bool is_loot) {
     // Blocks shrink towards the end of a part if the loop has been robbed, so that all end
     // together.
-    const auto end_of_next = [this, is_loot = part.begin != 0](block rest) {
-      const bool in_demand = is_adaptive_ && (is_loot || rest.end != size_);
+    const auto end_of_next = [this, is_loot, end = part.end](block rest) {
+      const bool in_demand = is_adaptive_ && (is_loot || rest.end != end);
       return rest.begin + std::min(unit_, in_demand ? (rest.size() + 1) / 2 : rest.size());
     };
     const block first{part.begin, end_of_next(part)};
-    if (first.end == part.end) return static_cast<void>(run(first));
+    if (first.end == part.end) {
+      run(first);
+      return;
+    }
 
     shared_block<> rest({first.end, part.end});
     tine::join(
@@ -66,7 +71,7 @@ class block_loop {
       return is_adaptive_ ? rest.begin + rest.size() / 2 : rest.begin;
     });
     if (loot.size() == 0 || region_.is_stopped()) return;
-    tine::join([this, loot] { share(loot); }, [this, &victim] { rob(victim); });
+    tine::join([this, loot] { share(loot, true); }, [this, &victim] { rob(victim); });
   }
 
   bool run(block part) noexcept {
@@ -75,7 +80,6 @@ class block_loop {
 
   region region_;
   Body& body_;
-  std::uint64_t size_;
   bool is_adaptive_;
   std::uint64_t unit_;
 };
