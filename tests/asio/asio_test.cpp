@@ -456,24 +456,47 @@ struct continuing_handler {
   promise<std::size_t> sent;
 };
 
-TEST(asio_context, an_initiation_may_wait_for_an_operation_of_its_own_and_keeps_its_strand) {
+TEST(asio_context, an_initiation_may_wait_for_operations_of_its_own_and_keeps_its_strand) {
   pool one(1);
   asio_context context(one);
   connection link(context);
   const auto strand = asio::make_strand(context);
+  bool in_strand = false;
   const auto start = [&](auto handler) {
     continuing_handler inner;
     future<std::size_t> sent = inner.sent.get_future();
     link.ours.async_write_some(asio::buffer("a", 1), std::move(inner));
     one.post([&] { EXPECT_FALSE(strand.running_in_this_thread()); });
     EXPECT_EQ(sent.get(), 1U);
-    EXPECT_TRUE(strand.running_in_this_thread());
+    EXPECT_EQ(strand.running_in_this_thread(), in_strand);
     link.ours.async_write_some(asio::buffer("b", 1), use_task);
     link.ours.async_write_some(asio::buffer("c", 1), std::move(handler));
   };
-  asio::post(strand, [&] { await<void(error_code, std::size_t)>(start); });
+  const auto send = [&] { await<void(error_code, std::size_t)>(start); };
+  one.submit(send).get();
+  in_strand = true;
+  asio::post(strand, send);
   one.wait_idle();
-  EXPECT_EQ(receive(link.peer, 3), "abc");
+  EXPECT_EQ(receive(link.peer, 6), "abcabc");
+}
+
+TEST(asio_context, an_operation_that_ends_at_once_does_not_interrupt_a_handler_on_its_strand) {
+  pool one(1);
+  asio_context context(one);
+  connection link(context);
+  const auto strand = asio::make_strand(context);
+  continuing_handler inner;
+  future<std::size_t> sent = inner.sent.get_future();
+  const auto start = [&](auto handler) {
+    link.ours.async_write_some(asio::buffer("a", 1), asio::bind_executor(strand, std::move(inner)));
+    link.ours.async_write_some(asio::buffer("b", 1), std::move(handler));
+  };
+  asio::post(strand, [&] {
+    await<void(error_code, std::size_t)>(start);
+    EXPECT_FALSE(sent.is_ready());
+  });
+  one.wait_idle();
+  EXPECT_EQ(sent.get(), 1U);
 }
 
 TEST(asio_context, a_task_cannot_enter_a_strand_whose_handler_waits_on_its_thread) {

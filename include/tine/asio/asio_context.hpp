@@ -40,6 +40,7 @@ class asio_context : public boost::asio::execution_context {
   /// Waits until no handler is queued or running, so no handler may call it. Then destroys the
   /// handlers of operations that are still pending, without calling them.
   ~asio_context() {
+    detail::immediate_completions::close_any();
     drain();
     // Asio would stop its event thread only after shutting down the services which that thread
     // uses.

@@ -6,7 +6,6 @@
 #include <boost/system/error_code.hpp>
 #include <cstddef>
 #include <optional>
-#include <utility>
 
 #include "tine/platform/borrowed_state.hpp"
 
@@ -22,16 +21,24 @@ class immediate_completions final : borrowed_state, boost::asio::detail::thread_
  public:
   using event_loop = boost::asio::detail::scheduler;
 
+  /// Does nothing inside a handler, whose strand would let in what is delivered, or inside another
+  /// of these.
   immediate_completions() noexcept {
-    if (open != nullptr) open->close();
+    close_any();
+    if (borrowed != nullptr) return;
+    borrowed = open = this;
     mark_.emplace(nullptr, caught_);
     caught_.private_outstanding_work = 0;
-    open = this;
   }
 
   ~immediate_completions() {
     close();
-    borrowed = outer_;
+    if (borrowed == this) borrowed = nullptr;
+  }
+
+  /// Closes the calling thread's, if it has one.
+  static void close_any() noexcept {
+    if (open != nullptr) open->close();
   }
 
   /// Whether the caller is in reach of one that has yet to be given its loop.
@@ -47,7 +54,7 @@ class immediate_completions final : borrowed_state, boost::asio::detail::thread_
   }
 
   /// Passes what has been caught to its handlers' executors. One in every few is left to the event
-  /// thread instead, or a task whose socket is always ready would never give up its worker.
+  /// thread instead, or a task whose socket is always ready could never give up its worker.
   void deliver() {
     constexpr unsigned in_a_row = 64;
     while (auto* const ended = caught_.private_op_queue.front()) {
@@ -70,19 +77,12 @@ class immediate_completions final : borrowed_state, boost::asio::detail::thread_
   }
 
   // The task may be about to wait for what has been caught.
-  void set_aside() noexcept override {
-    close();
-    if (outer_ != nullptr) outer_->set_aside();
-  }
-
-  void restore() noexcept override {
-    if (outer_ != nullptr) outer_->restore();
-  }
+  void set_aside() noexcept override { close(); }
+  void restore() noexcept override {}
 
   static inline constinit thread_local immediate_completions* open = nullptr;
   static inline constinit thread_local unsigned delivered = 0;
 
-  borrowed_state* outer_ = std::exchange(borrowed, static_cast<borrowed_state*>(this));
   event_loop* loop_ = nullptr;
   boost::asio::detail::scheduler_thread_info caught_;
   std::optional<thread_call_stack::context> mark_;
