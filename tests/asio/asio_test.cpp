@@ -485,10 +485,17 @@ TEST(asio_context, an_operation_that_ends_at_once_does_not_interrupt_a_handler_o
   asio_context context(one);
   connection link(context);
   const auto strand = asio::make_strand(context);
-  continuing_handler inner;
+  // `bind_executor` would hide that it is a continuation.
+  struct handler_in_strand : continuing_handler {
+    using executor_type = asio::strand<asio_context::executor_type>;
+    executor_type get_executor() const { return home; }
+
+    executor_type home;
+  };
+  handler_in_strand inner{{}, strand};
   future<std::size_t> sent = inner.sent.get_future();
   const auto start = [&](auto handler) {
-    link.ours.async_write_some(asio::buffer("a", 1), asio::bind_executor(strand, std::move(inner)));
+    link.ours.async_write_some(asio::buffer("a", 1), std::move(inner));
     link.ours.async_write_some(asio::buffer("b", 1), std::move(handler));
   };
   asio::post(strand, [&] {
