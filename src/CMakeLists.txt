@@ -101,6 +101,8 @@ option(TINE_COMBINE_SOURCES "Compile the library as one translation unit" ON)
 mark_as_advanced(TINE_COMBINE_SOURCES)
 
 tine_set_compile_options(tine)
+# GCC would otherwise inline no exported function, in case a program replaced it.
+target_compile_options(tine PRIVATE -fno-semantic-interposition)
 target_compile_features(tine PUBLIC cxx_std_20)
 target_include_directories(tine
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
