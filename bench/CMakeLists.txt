@@ -5,6 +5,8 @@ add_library(bench_harness STATIC
   harness/table.cpp)
 target_include_directories(bench_harness PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(bench_harness PUBLIC tine::tine benchmark::benchmark TBB::tbb)
+# A short loop can run at half speed where it crosses a cache line, and chance would pick whose.
+target_compile_options(bench_harness PUBLIC -falign-loops=64)
 
 add_executable(bench_fork_join
   fork_join/allocations.cpp
