@@ -26,6 +26,7 @@ add_library(tine
   platform/spin_lock.cpp
   platform/stack_pool.cpp
   platform/stopwatch.cpp
+  platform/strip_allocated.cpp
   platform/thread.cpp
   scheduler/backlog.cpp
   scheduler/cancel_node.cpp
@@ -61,6 +62,7 @@ add_library(tine
   service/exposition.cpp
   service/inspection.cpp
   service/ledger.cpp
+  service/plain_post.cpp
   service/pool.cpp
   service/pool_core.cpp
   service/prometheus.cpp

@@ -65,6 +65,12 @@ class scheduler : public std::enable_shared_from_this<scheduler>, pinned {
                                                                            : nullptr;
   }
 
+  /// Whether tasks may run back to back: none has a priority, and none is traced or measured.
+  [[nodiscard]] bool allows_streaks() const noexcept {
+    return source_.load(std::memory_order_relaxed) == nullptr && meter == nullptr &&
+           tracing.capacity.load(std::memory_order_relaxed) == 0;
+  }
+
   [[nodiscard]] bool has_injected_tasks() noexcept;
   [[nodiscard]] bool has_tasks() noexcept;
 

@@ -11,8 +11,12 @@
 namespace tine::detail {
 
 void task::enqueue(scheduler& host, origin from) {
+  if (!try_enqueue(host, from)) throw rejected(rejection::shut_down);
+}
+
+bool task::try_enqueue(scheduler& host, origin from) noexcept {
   host_ = &host;
-  if (!host.accept(*this, from)) throw rejected(rejection::shut_down);
+  return host.accept(*this, from);
 }
 
 bool task::claim(bool /*only_if_due*/) noexcept { return task_queue::claim(*this); }

@@ -72,8 +72,18 @@ task* task_queue::pop() noexcept {
     give_way();
     held.lock();
   }
-  pops_.store(pops_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   if (tasks_.empty()) collect();
+  return take_oldest();
+}
+
+task* task_queue::pop_follower(const context& running) noexcept {
+  if (!stocked_.load(std::memory_order_relaxed) || !lock_.try_lock()) return nullptr;
+  const std::scoped_lock held(std::adopt_lock, lock_);
+  return !tasks_.empty() && tasks_.front()->can_follow_in(running) ? take_oldest() : nullptr;
+}
+
+inline task* task_queue::take_oldest() noexcept {
+  pops_.store(pops_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   task* oldest = tasks_.pop_front();
   // The winner of a claim that we lose keeps the task alive until it has had this lock.
   while (oldest != nullptr &&

@@ -22,6 +22,9 @@ class task_queue {
   /// Claims the oldest task, if there is one.
   [[nodiscard]] task* pop() noexcept;
 
+  /// Likewise if it `can_follow_in` that context, and is to be had at once.
+  [[nodiscard]] task* pop_follower(const context& running) noexcept;
+
   /// Claims one particular task, unless someone else has.
   [[nodiscard]] static bool claim(task& wanted) noexcept;
 
@@ -42,6 +45,7 @@ class task_queue {
   [[nodiscard]] bool is_closed() const noexcept { return closed_.load(std::memory_order_relaxed); }
 
  private:
+  task* take_oldest() noexcept;
   void give_way() const noexcept;
   void collect() noexcept;
   void update_stocked() noexcept;

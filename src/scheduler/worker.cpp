@@ -17,6 +17,8 @@ const fork_hook forget_worker([] { this_worker = nullptr; });
 /// The pool's queue and the worker's own.
 constexpr unsigned kinds_at_home = 2;
 
+constexpr unsigned turns_between_looks = 8;
+
 }  // namespace
 
 worker* worker::current() noexcept { return this_worker; }
@@ -89,13 +91,36 @@ bool worker::run_new_work(backoff& idle) noexcept {
   turns_at_home_ = 0;
   if (++turn_ % 2 == 0) return run_task(take_any_task()) || run_job(idle, true);
   if (run_job(idle, true)) return true;
-  turns_at_home_ = 8;
+  turns_at_home_ = turns_between_looks;
   return run_task(take_any_task());
 }
 
 /// Unlike what is in another worker's deque or queue, late tasks and shelved jobs have no owner.
 bool worker::stays_at_home() const noexcept {
   return turns_at_home_ != 0 && !host_.late.may_have_tasks() && !host_.has_shelved_jobs();
+}
+
+task* worker::take_follower() noexcept {
+  if (turns_at_home_ == 0 && !sees_work_elsewhere()) turns_at_home_ = turns_between_looks;
+  if (!stays_at_home() || carrier_->has_ready() || suspended() != 0 || is_surplus() ||
+      spawned.may_have_tasks() || !host_.allows_streaks()) {
+    return nullptr;
+  }
+  task* const next = host_.injected.pop_follower(*here.context);
+  if (next == nullptr) return nullptr;
+  --turns_at_home_;
+  activities.switch_to(activities.current());
+  // The pool is not idle before `next` has ended, so nobody needs to be told.
+  finished.store(finished.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
+  return next;
+}
+
+bool worker::sees_work_elsewhere() const noexcept {
+  const auto has_jobs = [](const participant* one) { return !one->deque.empty(); };
+  const auto has_tasks = [](worker* one) { return one->spawned.may_have_tasks(); };
+  return host_.shelves.may_have_jobs(urgency::at_once) ||
+         std::ranges::any_of(host_.lanes(), has_jobs) ||
+         std::ranges::any_of(host_.workers.all(), has_tasks);
 }
 
 bool worker::run_task(task* claimed) noexcept {

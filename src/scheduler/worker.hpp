@@ -26,6 +26,11 @@ class worker : pinned {
   /// Runs a task that the caller has claimed. `outer` is the thread's present mode.
   void run(task& claimed, fp_mode outer) noexcept;
 
+  /// For a task that this worker runs, and that has ended: claims the task that the worker would
+  /// run next, if that `can_follow_in` the present context, and counts it as begun in the other's
+  /// place.
+  [[nodiscard]] task* take_follower() noexcept;
+
   /// For this worker's own thread.
   [[nodiscard]] carrier& fibers() const noexcept { return *carrier_; }
 
@@ -52,6 +57,7 @@ class worker : pinned {
   void loop() noexcept;
   bool run_new_work(backoff& idle) noexcept;
   [[nodiscard]] bool stays_at_home() const noexcept;
+  [[nodiscard]] bool sees_work_elsewhere() const noexcept;
   bool run_task(task* claimed) noexcept;
   bool run_job(backoff& idle, bool from_shelves) noexcept;
   task* take_any_task() noexcept;

@@ -47,16 +47,21 @@ admission::admission(scheduler& host, task_options&& options, request wanted)
   apply(std::move(application), wanted.insists);
 }
 
+void admission::commit(task& made) {
+  core_.accounts.count_submitted();
+  if (made.try_enqueue(core_, from_)) return;
+  core_.accounts.count_rejected();
+  throw rejected(rejection::shut_down);
+}
+
 void admission::commit(submission& made) {
-  pool_core& core = core_;
-  core.accounts.count_submitted();
   if (!ticket_) [[likely]] {
-    made.set_host(core);
-    if (core.accept(made, from_)) return;
-    core.accounts.count_rejected();
-    throw rejected(rejection::shut_down);
+    commit(static_cast<task&>(made));
+    return;
   }
 
+  pool_core& core = core_;
+  core.accounts.count_submitted();
   ticket& pass = *ticket_;
   if (!made.has_future_ && pass.extras) made.set_scope(pass.extras->posted_scope);
   if (made.has_future_) pass.host = core.weak_from_this();

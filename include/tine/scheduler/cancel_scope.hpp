@@ -58,6 +58,12 @@ class cancel_scope : pinned {
   /// Says that nothing runs in this scope any more: a later `cancel` reaches no one.
   TINE_API void end() noexcept;
 
+  /// Whether it is still as good as new: not cancelled, and followed by nothing. For its owner,
+  /// once nothing runs in it.
+  [[nodiscard]] bool is_unused() const noexcept {
+    return node_ == nullptr && !cancelled_.load(std::memory_order_relaxed);
+  }
+
   [[nodiscard]] bool inherits_from(cancel_scope& other) noexcept;
 
   /// Whether this is `outer`, or is nested in it by scopes that all end before it does.

@@ -55,6 +55,7 @@ class context_frame : pinned {
 
   ~context_frame() { here.context = outer_; }
 
+  void set_scope(cancel_scope* scope) noexcept { context_.scope = scope; }
   void set_locals(const local_values* locals) noexcept { context_.locals = locals; }
   void set_ancestry(lineage_link ancestry) noexcept { context_.ancestry = ancestry; }
 

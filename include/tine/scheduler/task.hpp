@@ -39,6 +39,9 @@ class TINE_API task : public list_hook, pinned {
   /// Queues the task, or throws `rejected`. It may have run and be gone when this returns.
   void enqueue(scheduler& host, origin from);
 
+  /// Likewise, but returns false instead.
+  [[nodiscard]] bool try_enqueue(scheduler& host, origin from) noexcept;
+
   /// Takes the task out of its queue if it has not started, and calls `run` on this thread:
   /// cancel its scope first. Returns whether it did. Call it only after `enqueue` has
   /// returned.
@@ -56,6 +59,11 @@ class TINE_API task : public list_hook, pinned {
   /// Whether `withdraw` is a sound way to end it: true of tasks that look at their scope first.
   [[nodiscard]] virtual bool may_be_withdrawn() const noexcept { return false; }
 
+  /// Whether it may follow a task of its kind in the context that is `running`.
+  [[nodiscard]] bool can_follow_in(const context& running) const noexcept {
+    return allows_streaks_ && locals_.get() == running.locals && fp_ == running.fp;
+  }
+
   task* next_in_inbox = nullptr;
   const task* ahead = nullptr;  ///< For its queue to prefetch.
 
@@ -67,6 +75,9 @@ class TINE_API task : public list_hook, pinned {
 
   [[nodiscard]] cancel_scope* scope() const noexcept { return scope_; }
   void set_scope(cancel_scope& own) noexcept { scope_ = &own; }
+
+  /// For the one kind of task that calls `worker::take_follower`. Nobody may `claim` it.
+  void allow_streaks() noexcept { allows_streaks_ = true; }
 
   /// The scheduler that it was queued in, which may be gone once the task has ended.
   [[nodiscard]] scheduler* host() const noexcept { return host_; }
@@ -85,6 +96,7 @@ class TINE_API task : public list_hook, pinned {
   std::atomic<task_queue*> queue_{nullptr};  // whoever exchanges this for null owns the task
   local_values::pointer locals_;
   fp_mode fp_ = fp_mode::current();
+  bool allows_streaks_ = false;
 };
 
 /// While it lives, the running task has a name in task dumps, and a pool that is told to cancel its

@@ -34,8 +34,13 @@ class admission : pinned {
 
   [[nodiscard]] bool is_granted() const noexcept { return !refused_; }
 
+  [[nodiscard]] bool has_ticket() const noexcept { return ticket_ != nullptr; }
+
   /// Queues `made`, which may have run and be gone when this returns. If it throws, it has not.
   TINE_API void commit(submission& made);
+
+  /// Likewise for any other task, which can have no ticket.
+  TINE_API void commit(task& made);
 
  private:
   void apply(ticket_ptr application, bool insists);

@@ -14,6 +14,7 @@
 #include "tine/export.hpp"
 #include "tine/platform/bound_call.hpp"
 #include "tine/scheduler/visit.hpp"
+#include "tine/service/plain_post.hpp"
 #include "tine/service/pool_options.hpp"
 #include "tine/service/posted_task.hpp"
 #include "tine/service/stats.hpp"
@@ -94,8 +95,11 @@ class TINE_API pool {
     requires deferrable<F, Args...>
   void post(F&& function, Args&&... arguments) {
     detail::admission pass(detail::scheduler_of(*this), detail::task::origin::submitted);
-    detail::posted_task<detail::bound_call_for<F, Args...>, false>::launch(
-        pass, std::forward<F>(function), std::forward<Args>(arguments)...);
+    using call = detail::bound_call_for<F, Args...>;
+    const auto launch = pass.has_ticket()
+                            ? detail::launch_post<detail::posted_task<call, false>, F, Args...>
+                            : detail::launch_post<detail::plain_post<call>, F, Args...>;
+    launch(pass, std::forward<F>(function), std::forward<Args>(arguments)...);
   }
 
   template <class F, class... Args>
@@ -103,7 +107,8 @@ class TINE_API pool {
   void post(task_options options, F&& function, Args&&... arguments) {
     detail::admission pass(detail::scheduler_of(*this), std::move(options),
                            {.is_repeatable = repeatable<F, Args...>});
-    detail::posted_task<detail::bound_call_for<F, Args...>, repeatable<F, Args...>>::launch(
+    using call = detail::bound_call_for<F, Args...>;
+    detail::launch_post<detail::posted_task<call, repeatable<F, Args...>>>(
         pass, std::forward<F>(function), std::forward<Args>(arguments)...);
   }
 

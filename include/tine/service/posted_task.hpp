@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <exception>
 #include <memory>
 #include <utility>
@@ -10,17 +11,10 @@
 
 namespace tine::detail {
 
-/// A submission with no future. It deletes itself.
+/// A submission with a ticket and no future. It deletes itself.
 template <class Call, bool Repeatable>
 class posted_task final : public submission, public pooled {
  public:
-  template <class... Parts>
-  static void launch(admission& pass, Parts&&... parts) {
-    auto made = std::make_unique<posted_task>(std::in_place, std::forward<Parts>(parts)...);
-    pass.commit(*made);
-    [[maybe_unused]] const posted_task* const owns_itself = made.release();
-  }
-
   template <class... Parts>
   explicit posted_task(std::in_place_t tag, Parts&&... parts)
       : submission(nullptr), call_(tag, std::forward<Parts>(parts)...) {}
@@ -31,5 +25,13 @@ class posted_task final : public submission, public pooled {
 
   Call call_;
 };
+
+/// Makes and queues a task that deletes itself.
+template <std::derived_from<task> Task, class... Parts>
+void launch_post(admission& pass, Parts&&... parts) {
+  auto made = std::make_unique<Task>(std::in_place, std::forward<Parts>(parts)...);
+  pass.commit(*made);
+  [[maybe_unused]] const Task* const owns_itself = made.release();
+}
 
 }  // namespace tine::detail
