@@ -26,9 +26,13 @@ namespace tine::test {
   return file;
 }
 
-/// Whether `thread` is blocked in the kernel. The state in `stat` would not do: it changes a moment
-/// before the thread leaves its CPU.
+/// Whether `thread` is blocked in the kernel. Neither file would do alone: the state in `stat` changes
+/// a moment before the thread leaves its CPU, and `syscall` still shows a thread that has been woken
+/// until its CPU has answered the interrupt, which takes a while on a virtual machine.
 [[nodiscard]] inline bool is_asleep(pid_t thread) {
+  std::string status;
+  std::getline(open_thread_file(thread, "stat"), status);
+  if (status.find(") R ") != std::string::npos) return false;
   std::string system_call;
   return open_thread_file(thread, "syscall") >> system_call && system_call != "running";
 }
