@@ -50,13 +50,22 @@ class tally {
 
 tally task_numbers;
 
-template <class Executor>
+auto tiny_task(std::int64_t number) {
+  return [number] { task_numbers.add(number); };
+}
+
+/// Every runtime has more to do for a capture with a destructor.
+auto task_with_a_string(std::int64_t number) {
+  return [number, text = std::string("short")] { task_numbers.add(text.empty() ? 0 : number); };
+}
+
+template <class Executor, auto MakeTask>
 timed_body time_posts(int submitters, std::int64_t tasks = 1'000'000) {
   return [=](benchmark::State& state) {
     Executor executor(threads());
     const auto post_share = [&](std::int64_t first) {
       for (std::int64_t number = first; number <= tasks; number += submitters) {
-        executor.post([number] { task_numbers.add(number); });
+        executor.post(MakeTask(number));
       }
     };
     while (state.KeepRunningBatch(tasks)) {
@@ -69,17 +78,21 @@ timed_body time_posts(int submitters, std::int64_t tasks = 1'000'000) {
   };
 }
 
+template <auto MakeTask>
+void add_post_row(const std::string& row, int submitters) {
+  add_timings(row, {{"tine", time_posts<tine::pool, MakeTask>(submitters)},
+                    {"tbb", time_posts<tbb_executor, MakeTask>(submitters)},
+                    {"mutex_pool", time_posts<mutex_pool, MakeTask>(submitters)},
+                    // A million threads would take most of a minute.
+                    {"thread_per_task", time_posts<thread_per_task, MakeTask>(submitters, 5'000)}});
+}
+
 }  // namespace
 
 void add_throughput_rows() {
-  for (const int submitters : {1, 4}) {
-    add_timings("post_from_" + std::to_string(submitters),
-                {{"tine", time_posts<tine::pool>(submitters)},
-                 {"tbb", time_posts<tbb_executor>(submitters)},
-                 {"mutex_pool", time_posts<mutex_pool>(submitters)},
-                 // A million threads would take most of a minute.
-                 {"thread_per_task", time_posts<thread_per_task>(submitters, 5'000)}});
-  }
+  add_post_row<tiny_task>("post_from_1", 1);
+  add_post_row<tiny_task>("post_from_4", 4);
+  add_post_row<task_with_a_string>("post_string_from_4", 4);
 }
 
 }  // namespace bench
