@@ -1,6 +1,8 @@
 #include "tine/service/plain_post.hpp"
 
+#include <cerrno>
 #include <exception>
+#include <optional>
 
 #include "scheduler/worker.hpp"
 #include "service/pool_core.hpp"
@@ -15,6 +17,7 @@ class plain_task::streak {
   explicit streak(pool_core& home) noexcept : home_(home) {}
 
   void run(plain_task& first) noexcept {
+    const int outer_errno = errno;
     for (plain_task* next = &first; next != nullptr; next = take_follower()) {
       home_.accounts.count_dequeued();
       if (scope_.stop_requested() || home_.is_cancelling()) [[unlikely]] {
@@ -22,6 +25,7 @@ class plain_task::streak {
         return;
       }
       next->consume(*this);
+      errno = outer_errno;
     }
   }
 
@@ -34,6 +38,7 @@ class plain_task::streak {
       error = std::current_exception();
     }
     frame_.set_scope(nullptr);
+    if (!scope_.is_unused()) exposed_.reset();  // what follows the scope is not cancelled any more
     home_.accounts.count(error ? report(error) : task_outcome::completed);
   }
 
@@ -67,7 +72,7 @@ class plain_task::streak {
 
   pool_core& home_;
   cancel_scope& scope_ = *here.context->scope;
-  exposed_task exposed_{scope_};
+  std::optional<exposed_task> exposed_{std::in_place, scope_};
   context_frame frame_{context{.locals = here.context->locals, .fp = here.context->fp}};
 };
 

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <cfenv>
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <functional>
@@ -16,6 +18,7 @@
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include <tine/tine.hpp>
@@ -93,6 +96,29 @@ TEST(Streaks, give_each_task_the_rounding_mode_of_its_submitter) {
     });
     std::fesetround(FE_TONEAREST);
   });
+}
+
+TEST(Streaks, give_each_task_its_own_errno) {
+  tine::pool pool(1);
+  queue_up(pool, [&](int) { pool.post([] { EXPECT_NE(std::exchange(errno, EDOM), EDOM); }); });
+}
+
+TEST(Streaks, stop_no_token_of_a_task_that_has_returned) {
+  tine::pool pool(1);
+  std::stop_token token;
+  event returned;
+  event cancelled;
+  const auto linger = [&] {
+    returned.set();
+    cancelled.wait();
+  };
+  pool.post(
+      [&, guard = std::make_unique<cleanup_guard>(linger)] { token = this_task::stop_token(); });
+  returned.wait();
+  pool.shutdown_for(std::chrono::seconds(0));
+  EXPECT_FALSE(token.stop_requested());
+  cancelled.set();
+  pool.shutdown();
 }
 
 TEST(Streaks, give_each_task_its_own_stop_token) {
@@ -230,19 +256,49 @@ TEST(Strips, carry_captures_of_any_size_from_threads_that_have_ended) {
   EXPECT_EQ(intact, streak_length / 50 * 300);
 }
 
+/// How many bytes each call of `step` adds to the heap, on average.
+std::size_t growth_for_each(const std::function<void()>& step) {
+  constexpr std::size_t steps = 100;
+  // NOLINTBEGIN(concurrency-mt-unsafe): the other threads are at rest
+  const std::size_t before = mallinfo2().uordblks;
+  for (std::size_t i = 0; i < steps; ++i) step();
+  return (std::max(mallinfo2().uordblks, before) - before) / steps;
+  // NOLINTEND(concurrency-mt-unsafe)
+}
+
+constexpr std::size_t half_a_strip = 8192;
+
+void post_a_flood(tine::pool& pool) {
+  for (int i = 0; i < 400; ++i) pool.post([] {});
+}
+
 TEST(Strips, are_kept_neither_by_tasks_that_wait_nor_by_threads_that_have_ended) {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): the other threads are at rest
-  const auto in_use = [] { return mallinfo2().uordblks; };
   tine::pool pool(1);
   latch released(1);
-  const std::size_t at_start = in_use();
-  for (int i = 0; i < streak_length; ++i) {
-    const std::jthread poster([&] { pool.post([&] { released.wait(); }); });
-  }
-  pool.submit([] {}).get();
-  EXPECT_LE(in_use(), at_start + std::size_t{streak_length} * 4096);
+  const auto flood_then_wait = [&] {
+    std::jthread([&] {
+      post_a_flood(pool);
+      pool.post([&] { released.wait(); });
+    }).join();
+    pool.submit([] {}).get();
+  };
+  EXPECT_LT(growth_for_each(flood_then_wait), half_a_strip);
   released.count_down();
   pool.wait_idle();
+}
+
+TEST(Strips, are_not_kept_by_single_tasks_in_a_slow_pool) {
+  tine::pool fast(1);
+  tine::pool slow(1);
+  const busy_workers held(slow, 1);
+  const auto post_one = [&] { slow.post([] {}); };
+  const auto between_floods = [&] {
+    post_a_flood(fast);
+    post_one();
+    fast.wait_idle();
+  };
+  EXPECT_LT(growth_for_each(between_floods), half_a_strip);
+  EXPECT_LT(growth_for_each([&] { std::jthread(post_one).join(); }), half_a_strip);
 }
 
 }  // namespace

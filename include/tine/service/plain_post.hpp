@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -33,10 +34,9 @@ class TINE_API plain_task : public task {
 
 /// A call that is small, and that nobody can tell from a copy.
 template <class Call>
-concept portable_call =
-    std::is_trivially_destructible_v<Call> && std::is_trivially_copy_constructible_v<Call> &&
-    sizeof(plain_task) + sizeof(Call) <= strip_allocated::largest &&
-    alignof(Call) <= strip_allocated::alignment;
+concept portable_call = Call::has_trivial_parts && std::is_trivially_copy_constructible_v<Call> &&
+                        sizeof(plain_task) + sizeof(Call) <= strip_allocated::largest &&
+                        alignof(Call) <= strip_allocated::alignment;
 
 template <class Call>
 class plain_post final : public plain_task,
@@ -53,9 +53,9 @@ class plain_post final : public plain_task,
     if constexpr (portable_call<Call>) {
       Call copy = call_;  // a task that waits for hours must not keep its strip
       delete this;
-      perform(running, invoke, &copy);
+      perform(running, invoke, std::addressof(copy));
     } else {
-      perform(running, invoke, &call_);
+      perform(running, invoke, std::addressof(call_));
       delete this;
     }
   }

@@ -96,6 +96,7 @@ class TINE_API pool {
   void post(F&& function, Args&&... arguments) {
     detail::admission pass(detail::scheduler_of(*this), detail::task::origin::submitted);
     using call = detail::bound_call_for<F, Args...>;
+    if constexpr (detail::portable_call<call>) detail::strip_allocated::aim_at(this);
     const auto launch = pass.has_ticket()
                             ? detail::launch_post<detail::posted_task<call, false>, F, Args...>
                             : detail::launch_post<detail::plain_post<call>, F, Args...>;
