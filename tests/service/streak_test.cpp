@@ -130,8 +130,9 @@ TEST(Streaks, give_each_task_its_own_stop_token) {
 
 TEST(Streaks, report_each_failure_and_go_on) {
   std::vector<int> failures;
-  tine::pool pool(pool_options{
-      .workers = 1, .on_error = [&](std::exception_ptr e) { failures.push_back(id_of(e)); }});
+  tine::pool pool(pool_options{.workers = 1, .on_error = [&](const std::exception_ptr& e) {
+                                 failures.push_back(id_of(e));
+                               }});
   queue_up(pool, [&](int i) {
     pool.post([i] {
       if (i == 3 || i == 4 || i == 90) throw test_error(i);
@@ -167,7 +168,8 @@ TEST(Streaks, end_at_a_cancelling_shutdown_which_spares_destructors) {
 
 TEST(Streaks, make_way_for_a_priority) {
   tine::pool pool(1);
-  EXPECT_EQ(tasks_ahead_of(pool, [&](auto arrive) { pool.post({.priority = 1}, arrive); }), 0);
+  EXPECT_EQ(tasks_ahead_of(pool, [&](const auto& arrive) { pool.post({.priority = 1}, arrive); }),
+            0);
 }
 
 TEST(Streaks, make_way_for_a_task_that_yields) {
@@ -181,14 +183,16 @@ TEST(Streaks, make_way_for_a_task_that_yields) {
 
 TEST(Streaks, make_way_for_the_workers_own_queue) {
   tine::pool pool(1);
-  const auto spawn = [](auto arrive) { shield([&] { static_cast<void>(tine::async(arrive)); }); };
+  const auto spawn = [](const auto& arrive) {
+    shield([&] { static_cast<void>(tine::async(arrive)); });
+  };
   EXPECT_LE(tasks_ahead_of(pool, spawn), 2);
 }
 
 TEST(Streaks, make_way_for_a_child_from_outside) {
   tine::pool pool(1);
   task_group group(pool);
-  const auto add_child = [&](auto arrive) { std::jthread([&] { group.run(arrive); }); };
+  const auto add_child = [&](const auto& arrive) { std::jthread([&] { group.run(arrive); }); };
   EXPECT_LE(tasks_ahead_of(pool, add_child), 12);
   group.wait();
 }

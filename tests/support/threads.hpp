@@ -26,9 +26,9 @@ namespace tine::test {
   return file;
 }
 
-/// Whether `thread` is blocked in the kernel. Neither file would do alone: the state in `stat` changes
-/// a moment before the thread leaves its CPU, and `syscall` still shows a thread that has been woken
-/// until its CPU has answered the interrupt, which takes a while on a virtual machine.
+/// Whether `thread` is blocked in the kernel. Neither file would do alone: the state in `stat`
+/// changes a moment before the thread leaves its CPU, and `syscall` still shows a thread that has
+/// been woken until its CPU has answered the interrupt, which takes a while on a virtual machine.
 [[nodiscard]] inline bool is_asleep(pid_t thread) {
   std::string status;
   std::getline(open_thread_file(thread, "stat"), status);

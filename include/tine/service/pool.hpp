@@ -96,11 +96,14 @@ class TINE_API pool {
   void post(F&& function, Args&&... arguments) {
     detail::admission pass(detail::scheduler_of(*this), detail::task::origin::submitted);
     using call = detail::bound_call_for<F, Args...>;
-    if constexpr (detail::portable_call<call>) detail::strip_allocated::aim_at(this);
-    const auto launch = pass.has_ticket()
-                            ? detail::launch_post<detail::posted_task<call, false>, F, Args...>
-                            : detail::launch_post<detail::plain_post<call>, F, Args...>;
-    launch(pass, std::forward<F>(function), std::forward<Args>(arguments)...);
+    if (pass.has_ticket()) {
+      detail::launch_post<detail::posted_task<call, false>>(pass, std::forward<F>(function),
+                                                            std::forward<Args>(arguments)...);
+    } else {
+      if constexpr (detail::portable_call<call>) detail::strip_allocated::aim_at(this);
+      detail::launch_post<detail::plain_post<call>>(pass, std::forward<F>(function),
+                                                    std::forward<Args>(arguments)...);
+    }
   }
 
   template <class F, class... Args>
